@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
 Floats = NDArray[np.float64]
+Indices = NDArray[np.intp]
 Seed = int | np.random.SeedSequence | np.random.Generator | None
 
 
@@ -70,6 +71,26 @@ def points(X: Any, least_rows: int) -> Any:
     return X
 
 
+def magnitude(X: Any) -> float:
+    """The largest absolute value in a dense or sparse table."""
+    return float(max(X.max(), -X.min()))
+
+
+def unit_for(X: Any) -> float:
+    """A power of two near the largest cell. Dividing by it is exact, and keeps squares in range."""
+    return float(2.0 ** (np.frexp(max(magnitude(X), 1e-300))[1] - 1))
+
+
+def listed(items: Any, most: int = 5) -> str:
+    """The first few items, as text.
+
+    >>> listed(["age", 2]), listed(range(9))
+    ("'age', 2", '0, 1, 2, 3, 4 and 4 more')
+    """
+    words = ", ".join(repr(item) if isinstance(item, str) else str(item) for item in items[:most])
+    return words + (f" and {len(items) - most:,} more" if len(items) > most else "")
+
+
 def limit_work(product: str, amount: float, most: float) -> None:
     """Refuse at once a simulation that would run for minutes."""
     if amount > most:
@@ -84,7 +105,7 @@ def generator(rng: Seed) -> np.random.Generator:
         raise ValueError(f"rng must be a seed of 0 or more, or a Generator, not {rng!r}") from None
 
 
-def in_blocks(formula: Callable[..., Floats], *arguments: Floats, size: int) -> Floats:
+def in_blocks(formula: Callable[..., Floats], *arguments: NDArray[Any], size: int) -> Floats:
     """Broadcast the arguments and pass them to `formula` in flat blocks, to bound its memory.
 
     The formula's last axis runs over the block. In the result it takes the broadcast shape.

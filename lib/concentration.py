@@ -125,8 +125,7 @@ def triangle_sides(X: Any, *, count: int, rng: Seed) -> Floats:
     n, rng = X.shape[0], generator(rng)
     cells = X.size / n  # A sparse table counts only those that it stores.
     limit_work("count * cells in a row", count * cells, 1e10)
-    # Dividing by a power of two is exact, and keeps the squares of huge or tiny cells in range.
-    unit = 2.0 ** (np.frexp(max(X.max(), -X.min(), 1e-300))[1] - 1)
+    unit = _checks.unit_for(X)
     X, sides, block = X / unit, np.empty((count, 3)), _BATCH // int(cells + 1) + 1
 
     def lengths(i: Any, j: Any) -> Any:

@@ -19,7 +19,7 @@ from lib import lab
 from lib.datasets import load
 from lib.diagnosis import Measures, diagnose, findings, readings, scoring
 from lib.diagnosis.prepare import prepare
-from lib.neighbours import hubness, intrinsic_dimension, relative_contrast
+from lib.neighbours import hubness, intrinsic_dimension, nearest, relative_contrast
 
 seeded = np.random.default_rng
 
@@ -277,7 +277,7 @@ def test_independent_noise_raises_no_alarm_and_is_never_useful(seed):
 def test_a_fall_is_a_tenth_or_half_the_score_and_three_standard_errors(loss, spread, first, falls):
     before = np.full(100, first)
     after = before - loss + spread * np.tile([1, -1], 50)
-    scores = [scoring.Scored(None, None, credits) for credits in (after, before)]
+    scores = [scoring.Scored(None, None, None, credits) for credits in (after, before)]
     assert scores[0].falls_below(scores[1]) == falls
 
 
@@ -296,8 +296,8 @@ def test_a_copy_is_under_half_the_way_to_the_next_row(apart, copies):
     X = np.c_[np.vstack([X[1], X[1:]]), np.zeros(40)]
     X[0, -1] = apart
     table = prepare(X, None, None, "auto", (), 20)
-    search = scoring.Search(X, np.ones(40), table.rows, 5, {"metric": "euclidean"})
-    groups = readings.copies(table, search, by_chance=[2])
+    sample = scoring.Sample(table, table.rows, 5, np.ones((2, 40)), {"metric": "euclidean"})
+    groups = readings.copies(sample, nearest(X, 21), by_chance=[2])
     assert (groups[0] == groups[1], len(set(groups))) == (bool(copies), 40 - len(copies))
 
 

@@ -12,7 +12,6 @@ from sklearn.neighbors import KNeighborsClassifier
 
 from lib.datasets import load
 from lib.neighbours import (
-    as_column,
     describe,
     hubness,
     intrinsic_dimension,
@@ -20,7 +19,6 @@ from lib.neighbours import (
     nearest,
     recall,
     relative_contrast,
-    search,
 )
 
 
@@ -191,6 +189,14 @@ def test_huge_integers_in_queries_are_counted_from_the_same_origin():
     assert (distances.item(), indices.item()) == (1, 1)
 
 
+@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize("rows", [[5, 700, 5], range(0, 800, 3), []])
+def test_chosen_rows_have_the_neighbours_that_a_search_of_all_gives_them(form, rows):
+    X, groups = form(np.random.default_rng(0).integers(4, size=(800, 2))), np.arange(800) // 90
+    expected = np.array(nearest(X, 3, groups=groups))[:, list(rows)]
+    assert_array_equal(nearest(X, 3, groups=groups, rows=rows), expected)
+
+
 def test_groups_may_be_any_labels():
     X = [[0], [1], [5]]
     assert nearest(X, groups=["a", "a", "b"]).indices.ravel().tolist() == [2, 2, 1]
@@ -255,14 +261,12 @@ def test_larger_tables_are_exact_whichever_method_is_chosen(d):
 
 @pytest.mark.parametrize("p", [1, 2, np.inf])
 @pytest.mark.parametrize("levels", [2, 5])
-def test_all_methods_break_ties_alike(monkeypatch, p, levels):
-    X = np.random.default_rng(0).integers(levels, size=(600, 6))
+def test_all_methods_break_ties_alike(p, levels):
+    X = np.random.default_rng(0).integers(levels, size=(600, 4))
     seat = np.random.default_rng(7).permutation(600)
     expected = np.lexsort(((seat - seat[:, None]) % 600, all_distances(X, p)))[:, :9]
-    for tree in (True, False):
-        monkeypatch.setattr(search, "_tree_pays", lambda *_, tree=tree: tree)
-        assert_array_equal(nearest(X, 9, p=p, rng=7).indices, expected)
-    assert_array_equal(nearest(kept_sparse(X), 9, p=p, rng=7).indices, expected)
+    for form in FORMS:  # Four columns are searched by a tree, and the other forms by a scan.
+        assert_array_equal(nearest(form(X), 9, p=p, rng=7).indices, expected)
 
 
 @pytest.mark.parametrize("p", [0.5, 1, 2])
@@ -319,14 +323,15 @@ def test_memory_stays_far_below_a_table_of_all_pairs_or_all_cells(X):
         ([[1], [2]], {"queries": [[1, 2]]}, "X's 1 columns, not 2"),
         ([[1], [2]], {"queries": [[np.nan]]}, "queries has missing values"),
         ([[1], [2]], {"queries": [[1]], "groups": [0, 1]}, "either queries or groups"),
-        (FRAME, {"queries": FRAME[["b", "a"]]}, r"columns 'b', 'a'; pass queries\[X.columns\]"),
+        (FRAME, {"queries": FRAME[["b", "a"]]}, r"column 'b', 'a'; pass queries\[X.columns\]"),
         (FRAME, {"queries": FRAME.rename(columns={"b": "c"})}, "differ in column 'c'"),
+        (FRAME, {"rows": [2]}, "rows must be a whole number from 0 to 1"),
         (FRAME, {"groups": [0]}, "groups must have one value for each of the 2 rows"),
         (FRAME, {"groups": [0, None]}, "groups has missing.*row 1"),
         (FRAME, {"groups": [7, 7]}, "only 0 rows outside"),
         (FRAME, {"groups": FRAME["a"][::-1]}, "same index in a different order"),
         (pd.Series([np.ones(3)] * 2), {}, "np.stack"),
-        (pd.DataFrame({"v": [np.ones(3)] * 2}), {}, "vectors in column 'v'.*np.stack"),
+        (pd.DataFrame({"v": [np.ones(3)] * 2}), {}, "vectors.*column 'v'.*np.stack"),
     ],
 )
 def test_bad_input_is_refused_with_its_cause(X, options, message):
@@ -474,8 +479,8 @@ def test_a_tied_vote_goes_to_the_nearest_voter():
     assert loo_accuracy([[0], [1], [10], [11]], [3, 3, 1, 1], k=2) == 1
 
 
-def test_a_column_of_nullable_booleans_is_read_as_booleans():
-    assert as_column(pd.Series([True, False], dtype="boolean"), FRAME).dtype == bool
+def test_a_column_of_nullable_booleans_is_a_column_of_classes():
+    assert loo_accuracy([[0], [1], [5]], pd.Series([True, True, False], dtype="boolean")) == 2 / 3
 
 
 def test_recall_is_the_share_of_true_neighbours_found():

@@ -1,18 +1,16 @@
 """Does "nearest" mean anything in my data? `diagnose` gives three answers, with their baselines."""
 
 from collections.abc import Collection
-from dataclasses import replace
 from typing import Any, Literal
 
 import numpy as np
-import pandas as pd
 
 from lib._checks import Floats, Seed, generator, one_count
 from lib.diagnosis import findings, readings
-from lib.diagnosis.prepare import Table, prepare
+from lib.diagnosis.prepare import prepare
 from lib.diagnosis.report import Compared, Diagnosis, Faults, Finding, Measures, Reading
-from lib.diagnosis.scoring import Search, beats_chance, score, search_sample, weighted
-from lib.neighbours import describe
+from lib.diagnosis.scoring import Sample, beats_chance, score, weighted
+from lib.neighbours import Description, describe
 from lib.sampling import shuffle_columns
 
 __all__ = ["Compared", "Diagnosis", "Faults", "Finding", "Measures", "Reading", "diagnose"]
@@ -68,21 +66,32 @@ def diagnose(
     max_rows = one_count("max_rows", max_rows, least_rows)
 
     table = prepare(X, y, groups, target, keep, least_rows)
-    searches = search_sample(table, max_rows, k, metric, p, rng)
-    (raw, _), (standardised, by_chance) = (_measure(s, metric, p, rng) for s in searches)
-    faults, plans = readings.find_suspects(table, searches, keep, by_chance)
+    n, ones = len(table.rows), np.ones(len(table.names))
+    rows = np.sort(rng.choice(n, min(n, max_rows), replace=False))
+    scalings = np.stack([ones, ones if metric == "hamming" else table.weights])  # Counts have none.
+    options = {"metric": metric, "p": p, "rng": rng.integers(2**32)}  # The same ties every time.
+    sample = Sample(table, rows, k, scalings, options)
+
+    counters, answers = readings.suspect_columns(table, keep)
+    plans = list(readings.without_columns(sample, counters, answers))
+    trusted = plans[-1].sample
+    close = trusted.search(trusted.scalings[1], min(max(k, readings.LOOKOUT + 1), n - 1))
+    described = [_describe(sample, weights, rng) for weights in scalings]
+    copies = readings.copies(trusted, close, by_chance=described[1][1].neighbours.distances[:, 0])
+    faults = findings.faults(table, counters, answers, copies)
+
     scores, useful = [], Finding(findings.USEFUL, "not tested", "No y was given.")
     if y is not None:
-        scores = [(plan, score(table, plan.searches, plan.groups)) for plan in plans]
-        first, slide = scores[0][1], readings.groups_cut_a_series(table)
-        real = beats_chance(table, searches[0].rows, first.neighbours, slide, rng)
+        plans += readings.held_out(trusted, copies) if groups is None else []
+        scores = [(plan, score(plan.sample, plan.groups)) for plan in plans]
+        real = beats_chance(sample, scores[0][1].best, readings.groups_cut_a_series(table), rng)
         useful = findings.useful(table, scores, real)
-        raw = _with_y(raw, first.reading.raw, table, searches[0])
-        standardised = _with_y(standardised, first.reading.standardised, table, searches[1])
+    of_y = scores[0][1].figures if scores else [{}, {}]
+    raw, standardised = map(_measures, described, of_y)
 
     return Diagnosis(
         shape=table.shape,
-        rows_used=len(searches[0].rows),
+        rows_used=len(rows),
         k=k,
         metric=f"{metric.capitalize()} distance" if p == 2 else f"Minkowski distance (p = {p:g})",
         faults=faults,
@@ -92,35 +101,28 @@ def diagnose(
         useful=useful,
         near=findings.near(raw, standardised, faults, k),
         structure=findings.structure(standardised),
-        warnings=tuple(findings.warnings(table, faults)),
-        notes=tuple(findings.notes(table, plans[-1].searches[1])),
+        warnings=tuple(findings.warnings(faults)),
+        notes=tuple(findings.notes(trusted, close)),
     )
 
 
-def _measure(search: Search, metric: str, p: float, rng: Seed) -> tuple[Measures, Floats]:
-    """The sample's figures beside shuffled columns, and the nearest distances among those."""
-    X = weighted(search.X[search.rows], search.weights)
-    mixed = shuffle_columns(X, rng=rng)
+def _describe(sample: Sample, weights: Floats, rng: Seed) -> list[Description]:
+    """The sample as it is, and with each column shuffled on its own."""
+    metric, p = sample.options["metric"], sample.options["p"]
+    X = weighted(sample.table.X[sample.rows], weights)
+    shuffled = shuffle_columns(X, rng=rng)
     if metric == "cosine":  # Shuffling can leave a row of zeros, which has no direction.
-        mixed = mixed[np.flatnonzero(abs(mixed).sum(axis=1))]
-    data, shuffled = (describe(table, k=search.k, metric=metric, p=p) for table in (X, mixed))
+        shuffled = shuffled[np.flatnonzero(abs(shuffled).sum(axis=1))]
+    return [describe(table, k=sample.k, metric=metric, p=p) for table in (X, shuffled)]
+
+
+def _measures(described: list[Description], of_y: dict[str, Compared]) -> Measures:
+    data, shuffled = described
     dimension = Compared(data.dimension, shuffled.dimension)
-    measures = Measures(
+    return Measures(
         contrast=Compared(data.contrast, shuffled.contrast),
         dimension=None if np.isnan(dimension).any() else dimension,
         hubness=Compared(data.hubness, shuffled.hubness),
         radii=(data.neighbours.distances[:, -1], shuffled.neighbours.distances[:, -1]),
-    )
-    return measures, shuffled.neighbours.distances[:, 0]
-
-
-def _with_y(measures: Measures, figure: float, table: Table, search: Search) -> Measures:
-    if not table.classes:
-        return replace(measures, r_squared=Compared(figure, 0.0))
-    y = table.y[search.rows]
-    by_class = pd.Series(table.y[search.outside(table.groups)[:, 0]] == y).groupby(y).mean()
-    return replace(
-        measures,
-        accuracy=Compared(figure, max(table.classes.values()) / len(table.y)),
-        balanced_accuracy=Compared(float(by_class.mean()), 1 / len(by_class)),
+        **of_y,
     )

@@ -1,54 +1,31 @@
 """Turn figures into verdicts, and verdicts into plain words with a next step."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.stats import mannwhitneyu
 
-from lib.diagnosis.prepare import FEW, Table, listed
-from lib.diagnosis.readings import FAR, Plan
+from lib._checks import Indices, listed
+from lib.diagnosis.prepare import FEW, Table
+from lib.diagnosis.readings import Plan, identical_rows
 from lib.diagnosis.report import Faults, Finding, Measures, figure
-from lib.diagnosis.scoring import Scored, Search
+from lib.diagnosis.scoring import Sample, Scored
+from lib.neighbours import Neighbours
 
 USEFUL = "Are the neighbours useful for y?"
 WEAK = 0.2  # Below this score, under 6 neighbours in 10 are right about two even classes.
 SOMEWHAT_NEAR, NEAR = 1.25, 1.5  # The contrasts of 1,000 rows of noise in about 50 and 20 columns.
 CLEAR = 1.1  # Shuffling moves the neighbours out by more than this in digits, MNIST and wine.
 LUCK = 1e-4  # Neighbours share distances, which makes a rank test's p-value too small.
+MOST = 0.9  # Columns with this share of the variance all but decide who is nearest.
+FAR = 10  # So many times the usual spread or distance makes a column dominant, or a row outlying.
 UNCHECKED = (
     "The verdict is for new rows drawn like these. A table cannot show that its columns were "
     "chosen by looking at y, that rows were made up from others, or that scattered rows share a "
     "source."
 )
-
-#: For each reading, what it means if the score falls, and the argument that settles the matter.
-CAUSES = {
-    "Without a counter": (
-        "The score rests on {0}, which only rises or only falls down the table",
-        "If {0} just numbers the rows, drop it. If it is a measurement by which the table was "
-        "sorted, pass keep=[{0}].",
-    ),
-    "Without a give-away": (
-        "The answer can be read from {0}",
-        "Drop {0}, unless it is known before y is. If it is, pass keep=[{0}].",
-    ),
-    "By an ID": (
-        "Rows are predicted by others with the same {0}",
-        "If new rows will have new IDs, pass groups={0}. If not, pass groups=range({n}).",
-    ),
-    "Copies held out": (
-        "Rows are predicted by their own copies or near copies, such as rows {0}",
-        "If those share a source, keep one of each set in report.faults.copies, or pass the "
-        "sources as groups=. If they are separate cases, pass groups=range({n}).",
-    ),
-    "Adjacent rows held out": (
-        "The row order matters: rows are predicted by those next to them, as in a time series or "
-        "repeated measurements",
-        "Pass groups= with each row's subject, site or period. If new rows will be mixed in among "
-        "these, pass groups=range({n}).",
-    ),
-}
 
 
 def useful(table: Table, scores: list[tuple[Plan, Scored]], real: bool) -> Finding:
@@ -65,21 +42,19 @@ def useful(table: Table, scores: list[tuple[Plan, Scored]], real: bool) -> Findi
     text += f"of all k neighbours is {first.reading.score:z.2f}, where 0 is chance and 1 is best. "
     if not real:
         text += "A constant guess or a shuffled y can do as well."
-        if table.grouped:
+        if table.groups is not None:
             text += " With few groups, or periods of one series, even a high score can be luck."
         step = "Another distance, fewer columns or more data may do better."
         return Finding(USEFUL, "no evidence", text, step)
     for plan, scored in scores:
         if scored.falls_below(first):
-            parts = CAUSES.get(plan.name, CAUSES["By an ID"])  # That name holds the ID's own.
-            cause, step = (part.format(plan.suspect, n=table.shape[0]) for part in parts)
             text += f'But under the reading "{plan.name}" it falls to {scored.reading.score:z.2f}, '
             text += f"with {'accuracy' if table.classes else 'R²'} {both(*scored.reading)}. "
-            return Finding(USEFUL, "depends", f"{text}{cause}.", step)
+            return Finding(USEFUL, "depends", text + plan.cause, plan.step)
     text += "It beats shuffled y, and no reading below lowers it clearly."
     raw, standardised, _ = np.min([scored.reading for _, scored in scores], axis=0).round(2)
     step = f"Use the {'standardised' if standardised > raw else 'raw'} columns, and choose k by "
-    step += "grouped cross-validation." if table.grouped else "cross-validation."
+    step += "cross-validation." if table.groups is None else "grouped cross-validation."
     return Finding(USEFUL, "yes" if first.reading.score >= WEAK else "weakly", text, step)
 
 
@@ -106,7 +81,30 @@ def structure(standardised: Measures) -> Finding:
     return Finding(topic, "yes" if ratio > CLEAR else "weakly", text)
 
 
-def warnings(table: Table, faults: Faults) -> Iterator[Finding]:
+def faults(table: Table, counters: Any, answers: Any, copies: Indices) -> Faults:
+    """The suspects by their names and row numbers, along with the columns of odd scale."""
+    spread = table.spread
+    share = (spread / spread.max()) ** 2
+    share /= share.sum()
+    # The widest columns dominate if they hold nearly all the variance, and dwarf the typical rest.
+    order = np.argsort(-spread, kind="stable")[: np.count_nonzero(spread)]
+    wide, rest = np.split(order, [np.searchsorted(share[order].cumsum(), MOST) + 1])
+    dominant = len(rest) and spread[wide[-1]] > FAR * np.median(spread[rest])
+    repeated = np.bincount(copies)[copies] > 1
+    sets = pd.Series(table.rows[repeated]).groupby(copies[repeated])
+    same = identical_rows(table, table.weights * ~counters)
+    return Faults(
+        id_columns=tuple(table.ids),
+        counter_columns=table.names_of(counters),
+        target_columns=table.names_of(answers),
+        dominant_columns=table.names_of(wide) if dominant else (),
+        duplicate_rows=0 if counters[spread > 0].all() else len(same) - len(set(same)),
+        copies=tuple(tuple(rows.tolist()) for _, rows in sets),
+        variance_share=pd.Series(share, table.names).groupby(level=0, sort=False).sum(),
+    )
+
+
+def warnings(faults: Faults) -> Iterator[Finding]:
     """What is suspect. The advice is left to the answer for y, so that none conflicts with it."""
     for columns, topic, text in [
         (faults.counter_columns, "Counter", "The values in {} only rise, or only fall."),
@@ -123,16 +121,11 @@ def warnings(table: Table, faults: Faults) -> Iterator[Finding]:
         text = f"Rows that repeat an earlier one: {faults.duplicate_rows:,}. The largest set of "
         text += f"copies is rows {listed(max(faults.copies, key=len))}; see report.faults.copies."
         yield Finding("Duplicate rows", "left in", text)
-    classes = pd.Index(list(table.classes), dtype=object)
-    alike = classes[classes.astype(str).str.strip().str.lower().duplicated(keep=False)]
-    if len(alike):
-        text = f"The classes {listed(alike)} differ only in capitals or spaces."
-        yield Finding("Classes spelled alike", "kept apart", text)
 
 
-def notes(table: Table, search: Search) -> Iterator[Finding]:
+def notes(sample: Sample, close: Neighbours) -> Iterator[Finding]:
     """How the table was read, which rows to look at, and what a table cannot show."""
-    read = list(table.changes)
+    table, read = sample.table, list(sample.table.changes)
     if table.classes:
         sizes = [f"{name!r} ({size:,})" for name, size in table.classes.items()]
         more = " and others" if len(sizes) > FEW else ""
@@ -141,20 +134,20 @@ def notes(table: Table, search: Search) -> Iterator[Finding]:
         read.append("y is read as numbers. If they stand for classes, pass target='classes'.")
     if read:
         yield Finding("How the table was read", "note", " ".join(read))
-    yield Finding("Rows to look at", "note", _notable_rows(table, search))
+    yield Finding("Rows to look at", "note", _notable_rows(sample, close))
     if table.y is not None:
         yield Finding("What was not checked", "note", UNCHECKED)
 
 
-def _notable_rows(table: Table, search: Search) -> str:
-    rows, gaps = table.rows[search.rows], search.distances[:, 1]
-    found = table.rows[search.outside(np.arange(len(table.rows)))]
+def _notable_rows(sample: Sample, close: Neighbours) -> str:
+    as_given, gaps = sample.table.rows, close.distances[:, 0]
+    rows, found = as_given[sample.rows], as_given[close.indices[:, : sample.k]]
     pairs = np.sort([rows, found[:, 0]], axis=0).T[np.argsort(gaps, kind="stable")].tolist()
     closest = list(dict.fromkeys(map(tuple, pairs)))[:3]
     hubs = pd.Series(found.ravel()).value_counts().head(3)
     text = f"Counting from 0, and after standardising, the closest pairs are {listed(closest)}. "
     text += f"The biggest hubs are rows {listed(hubs.index)}, in {listed(hubs.tolist())} lists."
-    far = rows[gaps > FAR * (np.median(search.distances[:, search.k]) or np.inf)]
+    far = rows[gaps > FAR * (np.median(close.distances[:, sample.k - 1]) or np.inf)]
     return text + (
         f" Outlying rows, which inflate the contrast: {listed(far)}." if len(far) else ""
     )

@@ -1,20 +1,16 @@
 """Turn a table as `pd.read_csv` gives it into numbers, and keep a record of each change."""
 
 import re
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Collection
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.preprocessing import StandardScaler
 
-from lib._checks import Floats
-from lib.neighbours import as_column, as_table
-
-Indices = NDArray[np.intp]
+from lib._checks import Floats, Indices, listed, unit_for
+from lib.neighbours import as_column, as_frame, as_table
 
 FEW = 20  # Up to so many values are categories. More are usually names, dates or amounts.
 STRAYS = 3  # Numbers with more kinds of text than this among them are codes, such as tickets.
@@ -23,8 +19,7 @@ ID_NAME = re.compile(r"(?i:(^|[\W_])(uu)?id($|[\W_]))|[a-z]I[dD]$")
 DRESSED_NUMBER = r"[-−+$€£ ]*\d+([,.'\s]\d{3})*([,.]\d+)?[%$€£ ]*"
 
 
-@dataclass
-class Table:
+class Table(NamedTuple):
     """A table that is ready to search. Groups and classes are numbered from 0."""
 
     X: Any  # Finite floats, dense or sparse.
@@ -34,8 +29,7 @@ class Table:
     spread: Floats  # Each column's standard deviation.
     y: Any  # Class numbers, floats or None.
     classes: dict[object, int]  # The size of each class. It is empty if y holds numbers.
-    groups: Indices  # Each row is a group of its own, unless the table is `grouped`.
-    grouped: bool
+    groups: Indices | None
     ids: dict[object, Indices]  # The columns named like IDs, which are not in X.
     changes: list[str]
 
@@ -49,85 +43,61 @@ class Table:
         return tuple(self.names[columns].unique().tolist())
 
 
-def listed(items: Sequence[object] | pd.Index, most: int = 5) -> str:
-    """The first few items, as text.
-
-    >>> listed(["age", 2]), listed(range(9))
-    ("'age', 2", '0, 1, 2, 3, 4 and 4 more')
-    """
-    words = ", ".join(repr(item) if isinstance(item, str) else str(item) for item in items[:most])
-    return words + (f" and {len(items) - most:,} more" if len(items) > most else "")
-
-
 def prepare(
-    X: Any, y: Any, groups: Any, target: str, keep: Collection[object], least_rows: int
+    X: Any, y: Any, groups: Any, target: str, keep: Collection[object], least: int
 ) -> Table:
     """Read the arguments of `diagnose`. One refusal lists all the cells that are in the way."""
     if target not in ("auto", "classes", "numbers"):
         raise ValueError(f"target must be 'auto', 'classes' or 'numbers', not {target!r}")
     # A sparse table holds only numbers, so it needs a frame only for the sake of y and groups.
-    frame = pd.DataFrame(index=range(X.shape[0])) if sparse.issparse(X) else _as_frame(X)
+    frame = pd.DataFrame(index=range(X.shape[0])) if sparse.issparse(X) else as_frame(X)
     names = pd.RangeIndex(X.shape[1]) if sparse.issparse(X) else frame.columns
+    if names.has_duplicates:
+        raise ValueError(f"X has more than one column named {listed(names[names.duplicated()])}")
     if isinstance(keep, str) or not set(keep) <= set(names):
         raise ValueError(f"keep must be a list of columns of X, not {keep!r}")
-    given = {
-        role: _column(values, role, frame, X)
-        for role, values in [("y", y), ("groups", groups)]
-        if values is not None
-    }
-    named = [values for values in (y, groups) if pd.api.types.is_scalar(values)]
-    frame = frame.drop(columns=[name for name in named if name is not None]).reset_index(drop=True)
-    shape = X.shape if sparse.issparse(X) else frame.shape
-    id_names = [name for name in frame if ID_NAME.search(str(name)) and name not in keep]
+    named = [name for name in (y, groups) if np.isscalar(name)]
+    y, groups = _column(y, "y", frame, X), _column(groups, "groups", frame, X)
+    frame = frame.drop(columns=named).reset_index(drop=True)
+    shape = len(frame), len(names.difference(named))
+    ids = [name for name in frame if ID_NAME.search(str(name)) and name not in keep]
 
     changes, problems = list[str](), list[str]()
-    if "y" in given and target != "classes":
-        given["y"] = _read_text(given["y"], "y", problems)
-    for name, dtype in frame.dtypes.drop(id_names).items():
-        if dtype.kind not in "biuf":
-            frame[name] = _read_text(frame[name], f"column {name!r}", problems)
+    if y is not None and target != "classes":
+        y = _read_text(y, "y", problems)
+    for name in frame.drop(columns=ids).select_dtypes(exclude=[np.integer, np.floating, bool]):
+        frame[name] = _read_text(frame[name], f"column {name!r}", problems)
     if problems:
         raise ValueError("\n".join(problems))
 
-    empty = frame.isna().all(axis=1) & (frame.shape[1] > 0)
-    empty |= given["y"].isna() if "y" in given else False
+    empty = (frame.isna().all(axis=1) & (frame.shape[1] > 0)) | (y is not None and y.isna())
     rows, gone = np.flatnonzero(~empty), np.flatnonzero(empty)
     if len(gone):
         changes.append(f"Rows that are empty or lack y are left out ({len(gone)}): {listed(gone)}.")
-        frame, given = frame.iloc[rows], {role: c.iloc[rows] for role, c in given.items()}
-    if len(rows) < least_rows:
-        cause = f"X has too few rows: {len(rows)}; give it at least {least_rows}."
+        frame = frame.iloc[rows]
+    if len(rows) < least:
+        cause = f"X has too few rows: {len(rows)}; give it at least {least}."
         raise ValueError(" ".join([cause, *changes]))
-    given = {role: as_column(column, rows, role) for role, column in given.items()}
 
     if sparse.issparse(X):
         X = as_table(X)[rows]
     else:
-        X, names = _encode(frame.drop(columns=id_names), changes)
-    y, classes = _read_y(given["y"], target) if "y" in given else (None, {})
-    codes = _number_groups(given.get("groups", pd.Series(rows)))
-    ids = {name: _number_groups(frame[name]) for name in id_names}
-    return Table(
-        X, shape, names, rows, _spread(X), y, classes, codes, "groups" in given, ids, changes
-    )
+        X, names = _encode(frame.drop(columns=ids), changes)
+    y, classes = (None, {}) if y is None else _read_y(as_column(y[rows], rows), target)
+    groups = None if groups is None else numbered(as_column(groups[rows], rows, "groups"))
+    by_id = {name: numbered(frame[name]) for name in ids}
+    return Table(X, shape, names, rows, _spread(X), y, classes, groups, by_id, changes)
 
 
-def _as_frame(X: Any) -> pd.DataFrame:
-    if hasattr(X, "schema") and not isinstance(X, pd.DataFrame):  # Polars or Arrow.
-        X = pd.DataFrame({c: np.asarray(X[c]) for c in getattr(X, "column_names", X.columns)})
-    if not isinstance(X, pd.DataFrame):
-        if np.asarray(X, dtype=object if isinstance(X, list) else None).ndim != 2:
-            as_table(X)  # It refuses, and says how to mend the shape.
-        X = pd.DataFrame(X, copy=False)
-    if X.columns.has_duplicates:
-        twice = X.columns[X.columns.duplicated()]
-        raise ValueError(f"X has more than one column named {listed(twice)}; rename them")
-    return X
+def numbered(labels: Any) -> Indices:
+    """Number the labels from 0. A row with no label gets a number of its own."""
+    codes = pd.factorize(labels)[0]
+    return np.asarray(pd.factorize(np.where(codes < 0, -1 - np.arange(len(codes)), codes))[0])
 
 
-def _column(values: Any, role: str, frame: pd.DataFrame, X: Any) -> pd.Series:
+def _column(values: Any, role: str, frame: pd.DataFrame, X: Any) -> Any:
     """y or groups, by name or by value, with any missing cells still in place."""
-    if pd.api.types.is_scalar(values):
+    if np.isscalar(values):
         if values not in frame.columns:
             raise ValueError(
                 f"{role}={values!r} names no column. The columns that were read are "
@@ -135,9 +105,7 @@ def _column(values: Any, role: str, frame: pd.DataFrame, X: Any) -> pd.Series:
                 "separator (sep=), or the number of title rows above the header (skiprows=)"
             )
         values = frame[values]
-    cells = pd.DataFrame(values if hasattr(values, "iloc") else np.ma.asarray(values, dtype=object))
-    as_column(cells.isna() if hasattr(values, "iloc") else cells.isna().to_numpy(), X, role)
-    return cells.iloc[:, 0].reset_index(drop=True).infer_objects()
+    return None if values is None else as_column(values, X, role, gaps=True)
 
 
 def _read_text(column: pd.Series, name: str, problems: list[str]) -> pd.Series:
@@ -200,7 +168,7 @@ def _encode(frame: pd.DataFrame, changes: list[str]) -> tuple[Any, pd.Index]:
 
 def _spread(X: Any) -> Floats:
     """Each column's standard deviation, or 0 where only rounding tells its values apart."""
-    unit = abs(X).max() or 1  # In this unit no square overflows.
+    unit = unit_for(X)  # In this unit no square overflows.
     scaler = StandardScaler(with_mean=False).fit(X / unit)
     varies = scaler.scale_ == np.sqrt(scaler.var_)
     if not varies.any():
@@ -208,13 +176,7 @@ def _spread(X: Any) -> Floats:
     return np.asarray(np.where(varies, scaler.scale_ * unit, 0))
 
 
-def _number_groups(column: pd.Series) -> Indices:
-    """Number the values from 0. A row with no value is a group of its own."""
-    codes = pd.factorize(column)[0]
-    return np.asarray(pd.factorize(np.where(codes < 0, -1 - np.arange(len(codes)), codes))[0])
-
-
-def _read_y(column: pd.Series, target: str) -> tuple[NDArray[Any], dict[object, int]]:
+def _read_y(column: pd.Series, target: str) -> tuple[Any, dict[object, int]]:
     """y as numbers, or as class numbers along with the size of each class."""
     if column.dtype.kind in "mM":
         raise ValueError("y holds dates or times; convert it with pd.to_numeric")

@@ -3,7 +3,7 @@
 If the score survives, the suspect was harmless, so the tests that name suspects can be crude.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,87 +11,83 @@ import pandas as pd
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from lib._checks import Floats
-from lib.diagnosis.prepare import Indices, Table, listed
-from lib.diagnosis.report import Faults
-from lib.diagnosis.scoring import LOOKOUT, STRETCHES, Search, weighted
+from lib._checks import Floats, Indices, listed
+from lib.diagnosis.prepare import Table, numbered
+from lib.diagnosis.scoring import Sample, weighted
+from lib.neighbours import Neighbours, fingerprints
 
+STRETCHES = 5  # As in five-fold validation, four fifths of the rows are left to learn from.
+LOOKOUT = 20  # The most near copies that a row can have. More are a cluster.
 CLOSE = 0.5  # A copy is at most this share of the way to the next row, and to a chance neighbour.
 USUAL = 0.25  # A chance neighbour is as near as the lower quartile of those in shuffled columns.
 SERIAL = 0.6  # A series' squared steps are under this share of those between distant rows.
-MOST = 0.9  # Columns with this share of the variance all but decide who is nearest.
-FAR = 10  # So many times the usual spread or distance makes a column dominant, or a row outlying.
 
 
 class Plan(NamedTuple):
-    """One reading of the table."""
+    """One reading, what it means if its score falls, and the argument that settles the matter."""
 
     name: str
-    suspect: str  # The columns or rows to blame if its score falls.
-    searches: list[Search]  # Of raw and of standardised columns.
-    groups: Indices
+    sample: Sample
+    groups: Any
+    cause: str = ""
+    step: str = ""
 
 
-def find_suspects(
-    table: Table, searches: list[Search], keep: Collection[object], by_chance: Floats
-) -> tuple[Faults, list[Plan]]:
-    """What is suspect, and the readings to take. The first is of the table as given."""
+def suspect_columns(table: Table, keep: Collection[object]) -> tuple[Any, Any]:
+    """Which columns look like counters, and which give y away."""
     doubted = (table.spread > 0) & ~table.names.isin(keep)
-    counters = doubted & _counters(table)
-    answers = doubted & (table.y is not None and _give_aways(table))
-    first = "By the groups given" if table.grouped else "As given"
-    plans = [Plan(first, "", searches, table.groups)]
-    # A suspect column stays out of all later readings, so that it cannot hide a second leak.
-    for name, columns in [("Without a counter", counters), ("Without a give-away", answers)]:
-        if columns.any() and (searches[1].weights * table.spread)[~columns].any():
-            searches = [Search(s.X, s.weights * ~columns, s.rows, s.k, s.options) for s in searches]
-            plans.append(Plan(name, listed(table.names_of(columns)), searches, table.groups))
-    sets = copies(table, searches[1], by_chance)
-    if table.y is not None and not table.grouped:
-        plans += _groupings(table, searches, sets)
-    return _faults(table, counters, answers, sets), plans
+    return doubted & _counters(table), doubted & (table.y is not None and _give_aways(table))
 
 
-def _groupings(table: Table, searches: list[Search], copies: Indices) -> list[Plan]:
+def without_columns(sample: Sample, counters: Any, answers: Any) -> Iterator[Plan]:
+    """The table as given, and then without its suspect columns."""
+    table = sample.table
+    yield Plan("As given" if table.groups is None else "By the groups given", sample, table.groups)
+    counter = (
+        "The score rests on {0}, which only rises or only falls down the table.",
+        "If {0} just numbers the rows, drop it. If it is a measurement by which the table was "
+        "sorted, pass keep=[{0}].",
+    )
+    answer = (
+        "The answer can be read from {0}.",
+        "Drop {0}, unless it is known before y is. If it is, pass keep=[{0}].",
+    )
+    for kind, columns, texts in [("counter", counters, counter), ("give-away", answers, answer)]:
+        # A suspect column stays out of all later readings, so that it cannot hide a second leak.
+        if columns.any() and (sample.scalings[1] * table.spread)[~columns].any():
+            sample = sample._replace(scalings=sample.scalings * ~columns)
+            words = (text.format(listed(table.names_of(columns))) for text in texts)
+            yield Plan(f"Without a {kind}", sample, table.groups, *words)
+
+
+def held_out(sample: Sample, copies: Indices) -> list[Plan]:
     """The readings that hold rows out together, and still leave k rows to learn from."""
-    plans = [Plan(f"By {name!r}", repr(name), searches, ids) for name, ids in table.ids.items()]
-    largest_set = table.rows[copies == np.bincount(copies).argmax()]
-    plans.append(Plan("Copies held out", listed(largest_set), searches, copies))
-    if not _only_sorted(table, searches[1].weights):
-        plans.append(Plan("Adjacent rows held out", "", searches, _stretches(table)))
-    most = len(table.rows) - searches[0].k
+    table, plans = sample.table, []
+    alone = f"pass groups=range({table.shape[0]})."
+    for name, ids in table.ids.items():
+        cause = f"Rows are predicted by others with the same {name!r}."
+        step = f"If new rows will have new IDs, pass groups={name!r}. If not, {alone}"
+        plans.append(Plan(f"By {name!r}", sample, ids, cause, step))
+
+    largest = listed(table.rows[copies == np.bincount(copies).argmax()])
+    cause = f"Rows are predicted by their own copies or near copies, such as rows {largest}."
+    step = "If those share a source, keep one of each set in report.faults.copies, or pass the "
+    step += f"sources as groups=. If they are separate cases, {alone}"
+    plans.append(Plan("Copies held out", sample, copies, cause, step))
+
+    if not _only_sorted(table, sample.scalings[1]):
+        cause = "The row order matters: rows are predicted by those next to them, as in a time "
+        cause += "series or repeated measurements."
+        step = "Pass groups= with each row's subject, site or period. If new rows will be mixed in "
+        step += f"among these, {alone}"
+        plans.append(Plan("Adjacent rows held out", sample, _stretches(table), cause, step))
+    most = len(table.rows) - sample.k
     return [plan for plan in plans if 1 < np.bincount(plan.groups).max() <= most]
 
 
-def _faults(table: Table, counters: Any, answers: Any, copies: Indices) -> Faults:
-    """The suspects by their names and row numbers, along with the columns of odd scale."""
-    spread = table.spread
-    share = (spread / spread.max()) ** 2
-    share /= share.sum()
-    # The widest columns dominate if they hold nearly all the variance, and dwarf the typical rest.
-    order = np.argsort(-spread, kind="stable")[: np.count_nonzero(spread)]
-    wide, rest = np.split(order, [np.searchsorted(share[order].cumsum(), MOST) + 1])
-    dominant = len(rest) and spread[wide[-1]] > FAR * np.median(spread[rest])
-    repeated = np.bincount(copies)[copies] > 1
-    sets = pd.Series(table.rows[repeated]).groupby(copies[repeated])
-    same = _identical_rows(table.X, table.weights * ~counters)
-    return Faults(
-        id_columns=tuple(table.ids),
-        counter_columns=table.names_of(counters),
-        target_columns=table.names_of(answers),
-        dominant_columns=table.names_of(wide) if dominant else (),
-        duplicate_rows=0 if counters[spread > 0].all() else len(same) - len(set(same)),
-        copies=tuple(tuple(rows.tolist()) for _, rows in sets),
-        variance_share=pd.Series(share, table.names).groupby(level=0, sort=False).sum(),
-    )
-
-
-def _identical_rows(X: Any, weights: Floats) -> Indices:
-    """A number for each row, which identical rows share."""
-    mix = weights * np.random.default_rng(0).normal(size=len(weights))
-    # Only equal rows have equal random sums. einsum adds up every row in the same order.
-    sums = X @ mix if sparse.issparse(X) else np.einsum("ij,j->i", X, mix)
-    return np.asarray(pd.factorize(sums)[0])
+def identical_rows(table: Table, weights: Floats) -> Indices:
+    """A number for each row, which rows that agree in the weighted columns share."""
+    return numbered(fingerprints(weighted(table.X, weights)))
 
 
 def _moves(X: Any) -> tuple[Indices, Indices]:
@@ -101,7 +97,7 @@ def _moves(X: Any) -> tuple[Indices, Indices]:
 
 def _counters(table: Table) -> Any:
     """Which columns rise or fall strictly down the table, repeated rows apart."""
-    distinct = np.unique(_identical_rows(table.X, table.weights), return_index=True)[1]
+    distinct = np.unique(identical_rows(table, table.weights), return_index=True)[1]
     return np.maximum(*_moves(table.X[distinct])) == len(distinct) - 1
 
 
@@ -115,18 +111,18 @@ def _give_aways(table: Table) -> Any:
     return fixed if table.classes else fixed & (np.maximum(rises, falls) == steps.sum())
 
 
-def copies(table: Table, search: Search, by_chance: Floats) -> Indices:
+def copies(sample: Sample, found: Neighbours, by_chance: Floats) -> Indices:
     """Group the rows that are far closer to each other than to the rest, and than `by_chance`."""
-    n, T, usual = len(table.rows), search.distances, np.quantile(by_chance, USUAL)
-    if search.options["metric"] == "cosine":  # That distance is the square of a length.
+    table, usual = sample.table, np.quantile(by_chance, USUAL)
+    n = len(table.rows)
+    T = found.distances[:, : min(LOOKOUT, n // 10) + 1]  # More than a tenth is a cluster too.
+    if sample.options["metric"] == "cosine":  # That distance is the square of a length.
         T, usual = np.sqrt(T), np.sqrt(usual)
-    # More than a tenth of the table is a cluster, however tight.
-    T = T[:, : min(LOOKOUT, n // 10) + 2]
     before_gap = T[:, :-1] * (T[:, :-1] < CLOSE * np.minimum(T[:, 1:], usual))
     i, place = np.nonzero(before_gap.max(axis=1, keepdims=True) >= T)
     # A graph of the sets of identical rows, in which near copies are linked.
-    same = _identical_rows(table.X, search.weights)
-    ends = same[search.rows[i]], same[search.indices[i, place]]
+    same = identical_rows(table, sample.scalings[1])
+    ends = same[sample.rows[i]], same[found.indices[i, place]]
     groups = connected_components(sparse.coo_array((np.ones(len(i)), ends), (n, n)))[1][same]
     # Where shuffled columns give identical rows too, they are separate observations.
     innocent = np.full(n, usual == 0)
@@ -134,7 +130,7 @@ def copies(table: Table, search: Search, by_chance: Floats) -> Indices:
         cells = pd.DataFrame({"y": table.y, "group": groups})
         share = cells.groupby(["y", "group"]).transform("size") / np.bincount(cells.y)[cells.y]
         innocent |= share.to_numpy() > 1 / 2
-    return np.asarray(pd.factorize(np.where(innocent, -1 - np.arange(n), groups))[0])
+    return numbered(np.where(innocent, np.nan, groups))
 
 
 def _stretches(table: Table) -> Indices:
@@ -156,7 +152,7 @@ def _only_sorted(table: Table, weights: Floats) -> bool:
 
 def groups_cut_a_series(table: Table) -> bool:
     """Whether the groups are runs of rows, each of which starts where the one before it ended."""
-    cuts = np.diff(table.groups) != 0
+    cuts = np.diff(table.rows if table.groups is None else table.groups) != 0
     return not cuts.all() and _runs_on(table, table.weights, cuts)
 
 

@@ -10,13 +10,11 @@ from scipy import sparse
 from scipy.stats import rankdata, zscore
 from sklearn.metrics import r2_score
 
-from lib._checks import Floats
-from lib.diagnosis.prepare import Indices, Table
-from lib.diagnosis.report import Reading
-from lib.neighbours import nearest
+from lib._checks import Floats, Indices
+from lib.diagnosis.prepare import Table, numbered
+from lib.diagnosis.report import Compared, Reading
+from lib.neighbours import Neighbours, nearest
 
-STRETCHES = 5  # As in five-fold validation, four fifths of the rows are left to learn from.
-LOOKOUT = 20  # Spare neighbours to list, and so the most near copies that a row can have.
 FALL = 0.1  # Independent rows lose a few hundredths of score when a fifth are held out.
 ERRORS = 3  # Standard errors by which a fall must exceed 0. Luck does so about once in 700.
 SHUFFLES = 999  # Luck beats them all once in 1,000, for each of the two scalings.
@@ -28,50 +26,26 @@ def weighted(X: Any, weights: Floats) -> Any:
     return X.multiply(weights).tocsr() if sparse.issparse(X) else X * weights
 
 
-class Search:
-    """The neighbours of some rows in the whole table, so that sampling hides no copy or group."""
+class Sample(NamedTuple):
+    """The rows that are scored. Their neighbours come from the whole table, which hides no leak."""
 
-    def __init__(self, X: Any, weights: Floats, rows: Indices, k: int, options: Any) -> None:
-        self.X, self.weights, self.rows, self.k, self.options = X, weights, rows, k, options
-        table, width = weighted(X, weights), min(k + 1 + LOOKOUT, X.shape[0])
-        # Each row finds itself too, and is then barred along with the rest of its group.
-        self.distances, self.indices = nearest(table, width, queries=table[rows], **options)
+    table: Table
+    rows: Indices
+    k: int
+    scalings: Floats  # The weights of the raw and of the standardised columns.
+    options: dict[str, Any]  # For `nearest`.
 
-    def outside(self, groups: Indices) -> Indices:
-        """Each row's k nearest in other groups."""
-        barred = groups[self.indices] == groups[self.rows, None]
-        first = np.argsort(barred, axis=1, kind="stable")[:, : self.k]
-        found = np.take_along_axis(self.indices, first, axis=1)
-        short = (~barred).sum(axis=1) < self.k
-        if short.any() and len(self.rows) == len(groups):
-            table = weighted(self.X, self.weights)
-            return nearest(table, self.k, groups=groups, **self.options).indices
-        # In a long table, large groups are held out in a few batches, as GroupKFold does.
-        large = np.unique(groups[self.rows[short]])
-        for batch in (large[i::STRETCHES] for i in range(min(STRETCHES, len(large)))):
-            held = np.isin(groups, batch)
-            pool, again = np.flatnonzero(~held), short & held[self.rows]
-            table, queries = (weighted(self.X[i], self.weights) for i in (pool, self.rows[again]))
-            found[again] = pool[nearest(table, self.k, queries=queries, **self.options).indices]
-        return found
-
-
-def search_sample(
-    table: Table, max_rows: int, k: int, metric: str, p: float, rng: np.random.Generator
-) -> list[Search]:
-    """Search for a random sample of the rows, with raw and with standardised columns."""
-    n, ones = len(table.rows), np.ones(len(table.names))
-    rows = np.sort(rng.choice(n, min(n, max_rows), replace=False))
-    options = {"metric": metric, "p": p, "rng": rng.integers(2**32)}  # The same ties every time.
-    scalings = ones, ones if metric == "hamming" else table.weights  # A count has no scale.
-    return [Search(table.X, weights, rows, k, options) for weights in scalings]
+    def search(self, weights: Floats, k: int, groups: Indices | None = None) -> Neighbours:
+        X = weighted(self.table.X, weights)
+        return nearest(X, k, groups=groups, rows=self.rows, **self.options)
 
 
 class Scored(NamedTuple):
     """The outcome of one reading."""
 
     reading: Reading
-    neighbours: Indices  # Under the scaling that does better.
+    figures: list[dict[str, Compared]]  # With raw and with standardised columns.
+    best: Indices  # The neighbours under the scaling that does better.
     credits: Floats
 
     def falls_below(self, first: "Scored") -> bool:
@@ -81,22 +55,29 @@ class Scored(NamedTuple):
         return bool(loss.mean() > max(min(FALL, first.credits.mean() / 2), luck))
 
 
-def score(table: Table, searches: list[Search], groups: Indices) -> Scored:
-    """Score the neighbours from other groups, with raw and with standardised columns."""
-    y, rows = _comparable(table), searches[0].rows
-    both = [search.outside(groups) for search in searches]
-    raw, standardised = (_predict(table, rows, found) for found in both)
-    best = max(both, key=lambda found: _credits(y, rows, found).mean())
-    credits = _credits(y, rows, best)
-    return Scored(Reading(raw, standardised, float(credits.mean())), best, credits)
+def score(sample: Sample, groups: Indices | None) -> Scored:
+    """Score the neighbours from other groups."""
+    y = _comparable(sample.table)
+    both = [sample.search(weights, sample.k, groups).indices for weights in sample.scalings]
+    best = max(both, key=lambda found: _credits(y, sample.rows, found).mean())
+    credits, figures = _credits(y, sample.rows, best), [_predict(sample, found) for found in both]
+    raw, standardised = (f["accuracy" if sample.table.classes else "r_squared"] for f in figures)
+    reading = Reading(raw.value, standardised.value, float(credits.mean()))
+    return Scored(reading, figures, best, credits)
 
 
-def _predict(table: Table, rows: Indices, neighbours: Indices) -> float:
+def _predict(sample: Sample, found: Indices) -> dict[str, Compared]:
     """The accuracy of the nearest neighbour's class, or the R² of the neighbours' mean."""
-    if table.classes:
-        return float(np.mean(table.y[neighbours[:, 0]] == table.y[rows]))
-    y = table.y / abs(table.y).max()  # In this unit no square overflows.
-    return float(r2_score(y[rows], y[neighbours].mean(axis=1)))
+    y, classes = sample.table.y, sample.table.classes
+    if not classes:
+        y = y / abs(y).max()  # In this unit no square overflows.
+        return {"r_squared": Compared(float(r2_score(y[sample.rows], y[found].mean(axis=1))), 0.0)}
+    right = pd.Series(y[found[:, 0]] == y[sample.rows])
+    by_class = right.groupby(y[sample.rows]).mean()
+    return {
+        "accuracy": Compared(float(right.mean()), max(classes.values()) / len(y)),
+        "balanced_accuracy": Compared(float(by_class.mean()), 1 / len(by_class)),
+    }
 
 
 def _comparable(table: Table) -> Any:
@@ -123,19 +104,17 @@ def _credits(y: Any, rows: Indices, neighbours: Indices) -> Floats:
     return np.asarray(lead * importance / (importance.mean() or 1))
 
 
-def beats_chance(
-    table: Table, rows: Indices, neighbours: Indices, slide: bool, rng: np.random.Generator
-) -> bool:
+def beats_chance(sample: Sample, found: Indices, slide: bool, rng: np.random.Generator) -> bool:
     """A permutation test: does the score beat a constant guess, and every shuffle of y?
 
     Where groups cut a series, the rows on both sides of a cut predict each other, whatever y is.
     Trades break that link, so with `slide` y is also slid along the table, which keeps it.
     """
     # Only the rows that take part need shuffling, however long the table is.
-    used = np.union1d(rows, neighbours)
+    table, used = sample.table, np.union1d(sample.rows, found)
     y, n = _comparable(table)[used], len(used)
-    rows, neighbours = used.searchsorted(rows), used.searchsorted(neighbours)
-    trades = _trades(pd.factorize(table.groups[used])[0], rng)
+    rows, neighbours = used.searchsorted(sample.rows), used.searchsorted(found)
+    trades = _trades(numbered(used if table.groups is None else table.groups[used]), rng)
     # The slides read y forwards and then backwards, so that its end does not jump to its start.
     loop = np.r_[np.arange(n), np.arange(n)[::-1]]
     slides = (np.roll(loop, shift)[:n] for shift in range(1, 2 * n, 1 + 2 * n // SHUFFLES))

@@ -14,15 +14,17 @@ from lib.neighbours.measures import (
     relative_contrast,
 )
 from lib.neighbours.search import Neighbours, nearest
-from lib.neighbours.table import as_column, as_table
+from lib.neighbours.table import as_column, as_frame, as_table, fingerprints
 
 __all__ = [
     "Description",
     "Neighbours",
     "as_column",
+    "as_frame",
     "as_table",
     "describe",
     "hubness",
+    "fingerprints",
     "intrinsic_dimension",
     "loo_accuracy",
     "nearest",

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from lib._checks import Floats, count, one_count
-from lib.neighbours.distances import TIE, Indices, Space, in_threads
-from lib.neighbours.search import Neighbours, nearest, search
+from lib._checks import Floats, Indices, count, one_count
+from lib.neighbours.distances import TIE, Products, Space, in_threads
+from lib.neighbours.search import Neighbours, Search, nearest
 from lib.neighbours.table import TableLike, as_column
 
 LOOKOUT = 20  # The largest group of near copies. A larger one is taken for a real cluster.
@@ -37,7 +37,7 @@ def describe(X: TableLike, *, k: int = 10, metric: str = "euclidean", p: float =
     0.0
     """
     space, k = Space(X, metric, p), one_count("k", k, least=2)
-    wide = search(space, max(k, _lookout(space.n)))
+    wide = Search(space, max(k, _lookout(space.n))).run()
     found = Neighbours(space.reported(wide.distances[:, :k]), wide.indices[:, :k])
     contrast = _contrast(space, wide.distances[:, k - 1])
     return Description(found, contrast, _dimension(space, wide, k), _skew(found))
@@ -57,14 +57,17 @@ def relative_contrast(
     1.5
     """
     space = Space(X, metric, p)
-    return _contrast(space, search(space, k).distances[:, -1])
+    return _contrast(space, Search(space, k).run().distances[:, -1])
 
 
 def _contrast(space: Space, radii: Floats) -> float:
-    def means(rows: Indices) -> Floats:
-        return np.asarray((space.reported(space.to_all(rows)) / (space.n - 1)).sum(axis=1))
+    products = Products(space, np.float64) if space.p == 2 else None
 
-    mean, kth = in_threads(means, np.arange(space.n), space.block(32)), space.reported(radii)
+    def means(rows: Indices) -> Floats:
+        D = np.sqrt(abs(products.squares(rows))) * products.unit if products else space.to_all(rows)
+        return np.asarray((space.reported(D) / (space.n - 1)).sum(axis=1))
+
+    mean, kth = in_threads(means, np.arange(space.n), space.block), space.reported(radii)
     with np.errstate(over="ignore"):
         ratios = np.divide(mean, kth, out=np.where(mean > 0, np.inf, 1.0), where=kth > 0)
     return float(np.median(ratios))
@@ -94,7 +97,7 @@ def intrinsic_dimension(
     (2, 2)
     """
     space, k = Space(X, metric, p), one_count("k", k, least=2)
-    dimension = _dimension(space, search(space, max(k, _lookout(space.n))), k)
+    dimension = _dimension(space, Search(space, max(k, _lookout(space.n))).run(), k)
     if np.isnan(dimension):
         raise ValueError("X has too few distinct rows; give it at least 3")
     return dimension
@@ -114,7 +117,7 @@ def _dimension(space: Space, found: Neighbours, k: int) -> float:
         if np.count_nonzero(~repeat) < 3:
             return np.nan
         rest = Space(space.table[~repeat], space.metric, space.p or 2)
-        return _dimension(rest, search(rest, min(T.shape[1], rest.n - 1)), k)
+        return _dimension(rest, Search(rest, min(T.shape[1], rest.n - 1)).run(), k)
     log_ratios = np.log(T[:, :k][:, -1:]) - np.log(T[:, :k][:, :-1])
     inverse = log_ratios.mean()
     if np.median(log_ratios[:, -1]) <= TIE:
