@@ -1,9 +1,11 @@
 """`explore` without a browser: its checks, its static view and its live view."""
 
 import asyncio
+import gc
 import itertools
 import json
 import re
+import weakref
 from html import unescape
 from xml.etree import ElementTree
 
@@ -225,3 +227,9 @@ def test_a_function_that_forgets_the_axes_is_told_what_to_take():
 
 def test_the_keys_of_a_dict_are_a_list_of_values():
     assert Control.of("data", {"b": 1, "a": 2}.keys(), "data", None).values == ["b", "a"]
+
+
+def test_a_drawn_figure_is_freed_at_once_and_so_never_waits_for_a_full_collection(figure_of):
+    drawn = []
+    figure_of(lambda ax: drawn.append(weakref.ref(ax.figure))).svg((), "f")
+    assert drawn[0]() is None and gc.isenabled()

@@ -146,7 +146,7 @@ class Products:
     def doubt(self, rows: Indices, squares: Floats) -> Floats:
         """The most that rounding could add to one such square and take off another."""
         error: float = (self.terms + 8) * np.finfo(self.rows.dtype).eps + TIE
-        return 4 * error * (abs(squares) + self.norms[rows] + 1e-30) + self.blur
+        return np.asarray(4 * error * (abs(squares) + self.norms[rows] + 1e-30) + self.blur)
 
 
 def _with_queries(table: Matrix, X: TableLike, queries: TableLike) -> Matrix:

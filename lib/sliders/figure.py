@@ -1,5 +1,6 @@
 """A drawing function together with its controls: the part that every view of a figure shares."""
 
+import gc
 import linecache
 import traceback
 from collections.abc import Callable
@@ -56,6 +57,8 @@ class SliderFigure:
 
     def svg(self, state: State, prefix: str) -> str:
         """Draw this state for a screen."""
+        # A figure that outlives one garbage collection waits for a full one, which stalls a slider.
+        gc.disable()
         try:
             return frame.svg(
                 partial(self.draw, **self.arguments(state)),
@@ -72,6 +75,9 @@ class SliderFigure:
                 f"{_readers_line(error)}figure {self.name!r} failed{where and ' at '}{where}: "
                 f"{type(error).__name__}: {error}"
             ) from error
+        finally:
+            gc.enable()
+            gc.collect(0)
 
     def pdf(self) -> bytes:
         """Draw the starting state for paper, with its slider values beneath."""
