@@ -176,3 +176,17 @@ def test_a_live_figure_keeps_one_data_set_whatever_later_cells_do(figure_of, dra
 
     expected = frame.svg(lambda ax: ax.plot([0, 1, 16]), alt="A curve.", prefix="f")
     assert (asyncio.run(session()) == expected) is True
+
+
+@pytest.mark.parametrize("heat_map", ["imshow", "pcolormesh"])
+def test_text_on_a_heat_map_stays_black_and_text_beside_it_takes_the_pages_ink(heat_map):
+    def draw(ax):
+        getattr(ax, heat_map)(np.eye(3))
+        ax.text(1, 1, "on")
+        ax.annotate("on", (2, 2), (-5, 5), textcoords="offset points")
+        ax.text(5, 1, "beside")
+        ax.set(xlim=(0, 8), xticks=[], yticks=[])
+
+    svg = ElementTree.fromstring(picture(draw))
+    assert len(svg.findall(".//*[@class='label']")) == 3
+    assert len(svg.findall(".//*[@color='black']/*[@class='label']")) == 2

@@ -73,9 +73,15 @@ class Renderer(RendererSVG):
         self.gids: list[str | None] = []
         self.cut = True
         for ax in figure.axes:
-            for collection in ax.collections:
-                if collection.get_array() is not None:
-                    collection.set_gid(_COLOUR_MAPPED)
+            artists: list[Any] = [*ax.collections, *ax.images]
+            mapped = [a for a in artists if np.ndim(a.get_array()) in (1, 2)]
+            # Text on a heat map lies on the map's own colours, whatever the page's are.
+            grids = [a.get_window_extent(self) for a in mapped if np.ndim(a.get_array()) == 2]
+            for grid, text in product(grids, ax.texts):
+                if grid.contains(*text.get_window_extent(self).corners().mean(axis=0)):
+                    mapped.append(text)
+            for artist in mapped:
+                artist.set_gid(_COLOUR_MAPPED)
         mixed: Any = MixedModeRenderer(figure, width / 72, height / 72, _RASTER_DPI, self)
         figure.draw(mixed)
 
