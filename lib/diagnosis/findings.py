@@ -77,7 +77,7 @@ def structure(standardised: Measures) -> Finding:
         return Finding(topic, "no evidence", text + "Independent columns can still be useful.")
     ratio = shuffled.mean() / data.mean() if data.any() else np.inf
     text = f"Shuffling each column on its own puts the neighbours {figure(ratio)} times as far "
-    text += "away, after standardising. So the columns depend on each other."
+    text += "away, after standardising. So the columns depend on each other, or rows repeat."
     return Finding(topic, "yes" if ratio > CLEAR else "weakly", text)
 
 

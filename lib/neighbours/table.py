@@ -37,15 +37,16 @@ def as_table(X: TableLike, name: str = "X") -> Matrix:
     array([[30.,  1.],
            [40.,  0.]])
     """
+    X = X if sparse.issparse(X) or type(X) is np.ndarray else as_frame(X, name)
+    _check_shape(X, name)
+    names = getattr(X, "columns", np.arange(X.shape[1]))
     if sparse.issparse(X):
-        _check_shape(X, name)
         if X.dtype.kind == "c":
             raise ValueError(f"{name} has complex numbers; split it into real and imaginary parts")
-        table, names = sparse.csr_array(X, dtype=np.float64, copy=True), np.arange(X.shape[1])
+        table = sparse.csr_array(X, dtype=np.float64, copy=True)
         table.sum_duplicates()
     else:
-        frame = as_frame(X, name)
-        table, names = _floats(frame, name), frame.columns
+        table = np.ascontiguousarray(_numbers(X, name), dtype=np.float64)
     if not magnitude(table) <= LARGEST:
         missing, huge = table != table, abs(table) > LARGEST
         cause = "missing values" if missing.sum() else "infinite values (or beyond 1e307)"
@@ -66,18 +67,19 @@ def _check_shape(X: TableLike, name: str) -> None:
         )
 
 
-def _floats(frame: pd.DataFrame, name: str) -> Matrix:
-    if any(dtype.kind not in "biuf" for dtype in frame.dtypes.unique()):
-        unusable = [
-            c for c, cells in frame.items() if pd.api.types.infer_dtype(cells) not in NUMBERS
-        ]
-        if unusable:
-            raise ValueError(
-                f"{name} has text, dates, vectors or other things than real numbers in column "
-                f"{listed(unusable)}; drop it, or use pd.to_numeric, pd.get_dummies or np.stack"
-            )
-        frame = frame.convert_dtypes()
-    return np.ascontiguousarray(frame.to_numpy(dtype=np.float64, na_value=np.nan))
+def _numbers(X: TableLike, name: str) -> Matrix:
+    if isinstance(X, np.ndarray) and X.dtype.kind in "biuf":
+        return X
+    frame = pd.DataFrame(X)
+    others = frame.loc[:, [dtype.kind not in "biuf" for dtype in frame.dtypes]]
+    unusable = [c for c, cells in others.items() if pd.api.types.infer_dtype(cells) not in NUMBERS]
+    if unusable:
+        raise ValueError(
+            f"{name} has text, dates, vectors or other things than real numbers in column "
+            f"{listed(unusable)}; drop it, or use pd.to_numeric, pd.get_dummies or np.stack"
+        )
+    frame = frame.convert_dtypes() if others.size else frame  # None and pd.NA become gaps.
+    return frame.to_numpy(dtype=np.float64, na_value=np.nan)
 
 
 def as_column(values: Any, X: TableLike, name: str = "y", *, gaps: bool = False) -> pd.Series:
