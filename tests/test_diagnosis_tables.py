@@ -79,10 +79,20 @@ def test_an_id_is_known_by_its_name_and_can_be_kept(name, is_id):
     assert name in diagnose(table, keep=[name]).faults.variance_share
 
 
-def test_classes_are_counted_so_that_a_misspelt_one_shows():
-    table = with_cell("kind", "OAK")
+@pytest.mark.parametrize("spelling", ["OAK", "oak.", "ｏａｋ"])
+def test_classes_are_counted_so_that_a_misspelt_one_shows(spelling):
+    table = with_cell("kind", spelling)
     report = words(diagnose(table, "kind"))
     assert all(f"{kind!r} ({size})" in report for kind, size in table.value_counts("kind").items())
+    assert "spellings of the same word" in report
+
+
+@pytest.mark.parametrize("spelling", [" ch\u00eane ", "che\u0302ne"])
+@pytest.mark.parametrize("y", ["kind", "length"])
+def test_text_that_looks_the_same_is_the_same(spelling, y):
+    table = TREES.replace("oak", "ch\u00eane")
+    retyped = with_cell("kind", spelling, table)
+    assert str(diagnose(retyped, y)) == str(diagnose(with_cell("kind", "ch\u00eane", table), y))
 
 
 @pytest.mark.parametrize(
@@ -114,6 +124,7 @@ def test_a_list_of_rows_and_a_masked_array_are_tables():
     [
         (CSV.replace(",", ";"), "read are 'length;width;mass;kind'.*sep="),
         ("Trees,,,\n" + CSV, "read are 'Trees', 'Unnamed: 1'.*skiprows="),
+        (CSV.splitlines()[0], r"too few rows.*\(0, 4\)"),
         (CSV.upper(), "y='kind' names no column.*'KIND'"),
         (TREES.assign(mass=TREES["mass"].map("{:,}".format)).to_csv(), "'mass'.*row 0 has '2,"),
         (with_cell("mass", "-", with_cell("width", "?")).to_csv(), r"row 4 has '\?'.*\n.*'mass'"),

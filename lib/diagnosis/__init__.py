@@ -101,7 +101,7 @@ def diagnose(
         useful=useful,
         near=findings.near(raw, standardised, faults, k),
         structure=findings.structure(standardised),
-        warnings=tuple(findings.warnings(faults)),
+        warnings=tuple(findings.warnings(table, faults)),
         notes=tuple(findings.notes(trusted, close)),
     )
 

@@ -104,7 +104,7 @@ def faults(table: Table, counters: Any, answers: Any, copies: Indices) -> Faults
     )
 
 
-def warnings(faults: Faults) -> Iterator[Finding]:
+def warnings(table: Table, faults: Faults) -> Iterator[Finding]:
     """What is suspect. The advice is left to the answer for y, so that none conflicts with it."""
     for columns, topic, text in [
         (faults.counter_columns, "Counter", "The values in {} only rise, or only fall."),
@@ -121,6 +121,11 @@ def warnings(faults: Faults) -> Iterator[Finding]:
         text = f"Rows that repeat an earlier one: {faults.duplicate_rows:,}. The largest set of "
         text += f"copies is rows {listed(max(faults.copies, key=len))}; see report.faults.copies."
         yield Finding("Duplicate rows", "left in", text)
+    classes = pd.Index(list(table.classes), dtype=object)
+    plain = classes.astype(str).str.normalize("NFKC").str.casefold().str.strip(" .")
+    if len(alike := classes[plain.duplicated(keep=False)]):
+        text = f"The classes {listed(alike)} may be spellings of the same word."
+        yield Finding("Classes spelled alike", "kept apart", text)
 
 
 def notes(sample: Sample, close: Neighbours) -> Iterator[Finding]:

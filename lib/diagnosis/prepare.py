@@ -109,13 +109,13 @@ def _column(values: Any, role: str, frame: pd.DataFrame, X: Any) -> Any:
 
 
 def _read_text(column: pd.Series, name: str, problems: list[str]) -> pd.Series:
-    """The column as numbers if it holds nothing else. Numbers spoilt by text are a problem."""
+    """The column as numbers, or else as trimmed text. Numbers spoilt by text are a problem."""
     if column.dtype.kind in "biufmM" or isinstance(column.dtype, pd.CategoricalDtype):
         return column
     if column.dtype.kind == "c" or not column.map(pd.api.types.is_scalar).all():
         problems.append(f"{name} holds vectors or complex numbers; np.stack unpacks vectors")
         return column
-    text = column.dropna().astype(str).str.strip()
+    text = column.dropna().astype(str).str.strip().str.normalize("NFC")
     text = text[text != ""]
     numbers = pd.to_numeric(text, errors="coerce").astype(float)
     unread = text[numbers.isna()]
@@ -127,7 +127,7 @@ def _read_text(column: pd.Series, name: str, problems: list[str]) -> pd.Series:
             f"{name} holds numbers, but row {unread.index[0]} has {unread.iloc[0]!r}; correct "
             "such cells, or tell pd.read_csv about them (na_values=, thousands= or decimal=)"
         )
-    return column.where(column.index.isin(text.index))
+    return text.reindex(column.index)
 
 
 def _encode(frame: pd.DataFrame, changes: list[str]) -> tuple[Any, pd.Index]:

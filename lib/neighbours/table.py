@@ -48,18 +48,22 @@ def as_table(X: TableLike, name: str = "X") -> Matrix:
     else:
         table = np.ascontiguousarray(_numbers(X, name), dtype=np.float64)
     if not magnitude(table) <= LARGEST:
-        missing, huge = table != table, abs(table) > LARGEST
-        cause = "missing values" if missing.sum() else "infinite values (or beyond 1e307)"
-        columns = names[np.unique((missing if missing.sum() else huge).nonzero()[1])]
-        raise ValueError(
-            f"{name} has {cause} in column {listed(columns)}; "
-            "fill them in (fillna), or drop those rows (dropna)"
-        )
+        bad, cause, cure = table != table, "missing values", "fill them in (fillna) or use dropna"
+        if not bad.sum():
+            bad, cause, cure = (
+                abs(table) > LARGEST,
+                "infinite values (or beyond 1e307)",
+                "mend them",
+            )
+        columns = listed(names[np.unique(bad.nonzero()[1])])
+        raise ValueError(f"{name} has {cause} in column {columns}; {cure}")
     return table
 
 
 def _check_shape(X: TableLike, name: str) -> None:
-    if X.ndim != 2 or 0 in X.shape:
+    if 0 in X.shape:
+        raise ValueError(f"{name} has too few rows or columns: its shape is {X.shape}")
+    if X.ndim != 2:
         raise ValueError(
             f"{name} must be a table of rows and columns, not of shape {X.shape}; "
             f"np.stack({name}) makes one of a column of vectors, [{name}] of a single row, and "
