@@ -262,10 +262,10 @@ def test_larger_tables_are_exact_whichever_method_is_chosen(d):
 @pytest.mark.parametrize("p", [1, 2, np.inf])
 @pytest.mark.parametrize("levels", [2, 5])
 def test_all_methods_break_ties_alike(p, levels):
-    X = np.random.default_rng(0).integers(levels, size=(600, 4))
-    seat = np.random.default_rng(7).permutation(600)
-    expected = np.lexsort(((seat - seat[:, None]) % 600, all_distances(X, p)))[:, :9]
-    for form in FORMS:  # Four columns are searched by a tree, and the other forms by a scan.
+    X = np.random.default_rng(0).integers(levels, size=(1000, 3))
+    seat = np.random.default_rng(7).permutation(1000)
+    expected = np.lexsort(((seat - seat[:, None]) % 1000, all_distances(X, p)))[:, :9]
+    for form in FORMS:  # Three columns are searched by a tree, and the other forms by a scan.
         assert_array_equal(nearest(form(X), 9, p=p, rng=7).indices, expected)
 
 

@@ -145,8 +145,10 @@ class Products:
 
     def doubt(self, rows: Indices, squares: Floats) -> Floats:
         """The most that rounding could add to one such square and take off another."""
-        error: float = (self.terms + 8) * np.finfo(self.rows.dtype).eps + TIE
-        return np.asarray(4 * error * (abs(squares) + self.norms[rows] + 1e-30) + self.blur)
+        floats = np.finfo(self.rows.dtype)
+        error = (self.terms + 8) * floats.eps + TIE  # Each step can err by a share eps.
+        size = abs(squares) + self.norms[rows] + floats.tiny / floats.eps
+        return np.asarray(4 * error * size + self.blur)
 
 
 def _with_queries(table: Matrix, X: TableLike, queries: TableLike) -> Matrix:

@@ -12,12 +12,14 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from scipy.spatial import cKDTree
+from scipy.spatial.distance import cdist
 
 from lib._checks import Floats, Indices, Seed, count, generator, one_count, unit_for
 from lib.neighbours.distances import TIE, TINY, Products, Space, in_threads
 from lib.neighbours.table import TableLike, as_column, fingerprints
 
 LISTED = 2**15  # Candidates that a thread holds at once.
+LONG_SUM = 5000  # Single precision is twice as fast, but too rough for sums of more terms.
 DEARER = 16  # A candidate from a tree costs about as much as scanning so many rows.
 
 
@@ -97,12 +99,10 @@ class Search:
         if rows is None:
             rows = np.arange(self.n if len(self.group) > self.n else 0, len(self.group))
         left = self.among_copies(rows)
-        # A k-d tree can skip most rows only if they far outnumber the 2^d corners of its cells.
-        if space.p and not space.sparse and space.cells < np.log2(self.n / DEARER):
+        if _tree_pays(space, self.k):
             left = self.by_trees(left)
         if left.size:
-            # Single precision is twice as fast, but in very long sums too rough for a shortlist.
-            precision = np.float32 if space.cells < 5000 else np.float64
+            precision = np.float32 if space.cells < LONG_SUM else np.float64
             products = Products(space, precision) if space.p == 2 else None
             in_threads(partial(self.by_scan, products), left, space.block)
         return Neighbours(self.distances.take(rows, axis=0), self.indices.take(rows, axis=0))
@@ -197,6 +197,20 @@ class Search:
             padded = np.where(places < sizes[some, None], found[at], np.inf)
             self.keep_best(rows[some], j[at], padded)
         return rows[:0]
+
+
+def _tree_pays(space: Space, k: int) -> bool:
+    """Whether a k-d tree would skip enough rows to beat a scan. The limits were measured."""
+    n, d = space.n, space.cells
+    if space.sparse or space.p == 0 or d > 20:
+        return False
+    if d <= 3 or n < 1000:
+        return d <= 3
+    # A tree looks at about those rows that lie within twice the radius of the leaves it needs.
+    points = space.table[:n] / unit_for(space.table)
+    probes = cdist(points[:: n // 8], points)
+    radius = _bound(probes, k + 16)[:, None]
+    return bool(np.mean(probes <= 2 * radius) < (min(0.25, 7 / d**2) if space.p == 2 else 0.5))
 
 
 def _bound(values: NDArray[Any], k: int) -> NDArray[Any]:
