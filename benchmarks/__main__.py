@@ -2,12 +2,14 @@
 
 import argparse
 
-from benchmarks import book, figures, formulas, pages, scaling, search
+from benchmarks import book, figures, formulas, helpers, pages, scaling, search
 from benchmarks.timing import print_row, race
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
 parser.add_argument(
-    "part", nargs="?", choices=["formulas", "search", "scaling", "figures", "pages", "book"]
+    "part",
+    nargs="?",
+    choices=["formulas", "search", "helpers", "scaling", "figures", "pages", "book"],
 )
 parser.add_argument("words", nargs="*", help="run only cases, or chapters, with one in their name")
 arguments = parser.parse_args()
@@ -17,7 +19,8 @@ def wanted(name: str) -> bool:
     return not arguments.words or any(word in name for word in arguments.words)
 
 
-for part, cases in {"formulas": formulas.cases, "search": search.cases}.items():
+races = {"formulas": formulas.cases, "search": search.cases, "helpers": helpers.cases}
+for part, cases in races.items():
     if arguments.part in (None, part):
         print("\n| Case | Ours | Baseline | Its time | Ratio | Target |\n" + "|---" * 6 + "|")
         for case in cases():

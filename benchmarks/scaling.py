@@ -3,12 +3,15 @@
 import time
 import tracemalloc
 from collections.abc import Callable, Iterator
+from contextlib import redirect_stdout
 from functools import partial
+from io import StringIO
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
+from lib import lab
 from lib.concentration import simulate_beyer, triangle_sides
 from lib.diagnosis import diagnose
 from lib.neighbours import describe, nearest
@@ -35,6 +38,7 @@ def _jobs(times: int) -> Iterator[tuple[str, Callable[[], object]]]:
     words = sparse.random_array((rows, 50_000), density=0.001, format="csr", rng=0)
     options: dict[str, dict[str, Any]] = {
         "1000 queries": {"X": X, "queries": table((1000, 100))},
+        "1000 chosen rows": {"X": X, "rows": range(1000)},
         "5 groups": {"X": X, "groups": few},
         "Hamming": {"X": X > 0, "metric": "hamming"},
         "sparse, cosine": {"X": words, "metric": "cosine"},
@@ -64,3 +68,9 @@ def report(wanted: Callable[[str], bool]) -> None:
     for (name, usual), (_, large) in zip(_jobs(1), _jobs(10), strict=True):
         if wanted(name):
             print(f"| {name} | {_cost(usual)} | {_cost(large)} |", flush=True)
+    # The lab's tables have one size. A wrong answer costs most, as every slip is then tried.
+    for check in lab.check_knn, lab.check_contrast, lab.check_accuracy, lab.check_repair:
+        if wanted(check.__name__):
+            with redirect_stdout(StringIO()):
+                cost = _cost(partial(check, lambda table, *_: table))
+            print(f"| {check.__name__}, a wrong answer | {cost} | |", flush=True)
