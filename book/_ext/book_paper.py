@@ -9,7 +9,7 @@ from docutils import nodes
 from matplotlib.figure import Figure
 from sphinx import addnodes
 from sphinx.application import Sphinx
-from sphinx_exercise.nodes import solution_node
+from sphinx_exercise.nodes import is_exercise_node, solution_node
 
 _KINDS = {"predict": "Prediction", "check": "Question", "solution": "Solution to Exercise"}
 _COVER = r"""
@@ -107,9 +107,11 @@ def _move_answers(app: Sphinx, doctree: nodes.document, _: str) -> None:
         back += _tex(rf"\par\medskip\phantomsection\label{{{label}}}")
         if isinstance(box, solution_node):
             exercise = app.env.toc_fignumbers[page]["exercise"][box["target_label"]]
-            back += _take_solution(box, f"{_KINDS[kind]} {'.'.join(map(str, exercise))}", label)
+            taken = _take_solution(box, f"{_KINDS[kind]} {'.'.join(map(str, exercise))}", label)
         else:
-            back += _take_answer(box, f"{_KINDS[kind]} {chapter}.{counts[chapter, kind]}", label)
+            taken = _take_answer(box, f"{_KINDS[kind]} {chapter}.{counts[chapter, kind]}", label)
+        # Its links and labels still belong to the page that it came from.
+        back += addnodes.start_of_file("", *taken, docname=page)
     title = "Answers and solutions"
     doctree += _tex(
         rf"\chapter*{{{title}}}\markboth{{{title}}}{{{title}}}"
@@ -118,6 +120,16 @@ def _move_answers(app: Sphinx, doctree: nodes.document, _: str) -> None:
     doctree += back.children
 
 
+def _label_exercises(app: Sphinx, doctree: nodes.document, _: str) -> None:
+    """Give each exercise the label that links from other pages expect and sphinx-exercise omits."""
+    if app.builder.format != "latex":
+        return
+    for box in list(doctree.findall(is_exercise_node)):
+        label = _tex(rf"\phantomsection\label{{{box['docname']}:{box['label']}}}")
+        box.parent.insert(box.parent.index(box), label)
+
+
 def setup(app: Sphinx) -> None:
     app.connect("builder-inited", _draw_cover)
+    app.connect("doctree-resolved", _label_exercises)
     app.connect("doctree-resolved", _move_answers, priority=900)

@@ -15,6 +15,7 @@ EXTENSIONS = [
     "book_links",
     "book_logo",
     "book_math",
+    "book_numbers",
     "book_omitted",
     "book_paper",
     "book_repository",

@@ -1,16 +1,14 @@
 """The build's promises, on a one-page book with the real configuration and extensions."""
 
-import os
 import re
-import shutil
 import subprocess
-import sys
 
 import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from scripts.contents import ROOT, web_address
+from tests.book import building
 
 CODE = """
 from lib.extra import power
@@ -20,10 +18,10 @@ explore(lambda ax, d: ax.plot([0, power(d), 1]), d=[1, 2], alt="A bent line.")
 
 
 @pytest.fixture
-def book(tmp_path):
-    for folder in ["lib", "book/_ext", "book/_static"]:
-        shutil.copytree(ROOT / folder, tmp_path / folder)
-    shutil.copy(ROOT / "_config.yml", tmp_path)
+def book(tmp_path, monkeypatch):
+    # Python could take an edit of the same length, within a second, for no edit.
+    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
+    building.copy_set_up(tmp_path)
     (tmp_path / "_toc.yml").write_text("format: jb-book\nroot: book/page\n")
     kernel = {"kernelspec": {"name": "python3", "display_name": "Python", "language": "python"}}
     page = new_notebook(cells=[new_markdown_cell("# Page"), new_code_cell(CODE)], metadata=kernel)
@@ -33,17 +31,8 @@ def book(tmp_path):
 
 def build(book, power="0.5**d"):
     (book / "lib/extra.py").write_text(f"import warnings\npower = lambda d: {power}\n")
-    command = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()"]
-    result = subprocess.run(
-        [*command, "build", ".", "--warningiserror", "--keep-going"],
-        cwd=book,
-        env=os.environ | {"PYTHONPATH": str(book), "PYTHONDONTWRITEBYTECODE": "1"},
-        capture_output=True,
-        text=True,
-    )
-    if result.returncode:
-        raise RuntimeError(result.stderr)
-    return (book / "_build/html/book/page.html").read_text(), result.stdout
+    log = building.build(book)
+    return (book / "_build/html/book/page.html").read_text(), log
 
 
 def test_an_edit_to_lib_redraws_the_figure_and_nothing_else_does(book):
