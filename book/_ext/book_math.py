@@ -7,10 +7,14 @@ from sphinx.writers.html5 import HTML5Translator
 
 from scripts.mathml import mathml
 
+# Chromium hangs a radical from the top of what it covers, so over a short letter it would sink
+# below the line. This invisible prop is as tall as the letter d.
+_STRUT = '<mspace height="0.7em"></mspace>'
+
 
 def _typeset(writer: HTML5Translator, node: nodes.Element, display: bool) -> str:
     try:
-        return mathml(node.astext(), display)
+        return mathml(node.astext(), display).replace("<msqrt>", f"<msqrt>{_STRUT}")
     except ValueError as error:
         # After a mere warning the page would count as built, and the next build would pass.
         raise SystemExit(f"{node.source or writer.builder.current_docname}: {error}") from None

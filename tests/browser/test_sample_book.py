@@ -1,10 +1,7 @@
 """Folds, formulas, citations and rebuilds, on the few pages of sample/ with the real set-up."""
 
-import os
 import re
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 from urllib.parse import urlencode
 
@@ -13,7 +10,7 @@ import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from playwright.sync_api import expect
 
-from scripts.chapters import ROOT
+from tests.book.building import build, copy_set_up
 
 TITLE = "Far & <Wide>"
 CONTENTS = "format: jb-book\nroot: book/boxes\nchapters:\n- file: book/references\n"
@@ -21,26 +18,12 @@ CONTENTS = "format: jb-book\nroot: book/boxes\nchapters:\n- file: book/reference
 PRINTS = 'print("one", end=" ", flush=True)\nprint("row", flush=True)\nprint("\\nlast")'
 
 
-def build(book, *options):
-    command = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()"]
-    result = subprocess.run(
-        [*command, "build", ".", "--warningiserror", "--keep-going", *options],
-        cwd=book,
-        env=os.environ | {"PYTHONPATH": str(book)},
-        capture_output=True,
-        text=True,
-    )
-    if result.returncode:
-        raise RuntimeError(result.stderr)
-
-
 @pytest.fixture(scope="session")
 def sample(tmp_path_factory):
     book = tmp_path_factory.mktemp("sample")
     shutil.copytree(Path(__file__).with_name("sample"), book / "book")
-    for folder in ["lib", "book/_ext", "book/_static"]:
-        shutil.copytree(ROOT / folder, book / folder)
-    config = (ROOT / "_config.yml").read_text(encoding="utf-8")
+    copy_set_up(book)
+    config = (book / "_config.yml").read_text(encoding="utf-8")
     (book / "_config.yml").write_text(re.sub("(?m)^title: .*", f"title: {TITLE}", config))
     (book / "_toc.yml").write_text(CONTENTS + "- file: book/prints\n")
     kernel = {"kernelspec": {"name": "python3", "display_name": "Python", "language": "python"}}
@@ -172,6 +155,12 @@ def test_formulas_keep_their_lines_and_stretch_their_brackets(read):
     plain, _, left, right, big_left, big_right = heights
     assert left == right > 2 * plain
     assert big_left == big_right > 1.5 * plain
+
+
+def test_the_root_of_a_short_letter_sinks_no_lower_than_that_of_a_tall_one(read):
+    roots = read("book/boxes.html").locator("p", has_text="Roots stand level").locator("msqrt")
+    short, tall = (root.bounding_box() for root in roots.all())
+    assert short["y"] + short["height"] == pytest.approx(tall["y"] + tall["height"], abs=0.5)
 
 
 def test_what_a_cell_prints_in_pieces_shows_as_it_would_in_a_terminal(read):
