@@ -14,7 +14,10 @@ function addTools(figure) {
   addPlay(figure);
   // These need the frames, and are enabled with the controls.
   for (const button of figure.element.querySelectorAll("button")) button.disabled = true;
-  addButton(tools, "Download SVG", () => download(figure));
+  const save = addButton(tools, "", () => download(figure));
+  // A phone has room only for an arrow in place of the verb.
+  save.innerHTML = `<span class="verb">Download</span><span class="arrow">↓</span>&nbsp;SVG`;
+  save.ariaLabel = "Download SVG";
   addEmbed(figure, tools);
   if (document.fullscreenEnabled) addFullScreen(figure, tools);
 

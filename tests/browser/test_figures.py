@@ -34,6 +34,12 @@ INSPECT = """() => sliderFigures.flatMap((figure) => {
   if (sizes.size > 1) faults.set("size", `${name}: its size changes between frames`);
   return [...faults.values()];
 })"""
+# The figures whose tools take a second row, or spill out of the first.
+UNTIDY_TOOLS = """() => sliderFigures.filter(({ element }) => {
+  const tools = element.querySelector(".tools"), row = tools.getBoundingClientRect();
+  const first = tools.firstElementChild.getBoundingClientRect();
+  return row.height > 45 || first.left < row.left - 1;
+}).map(({ name }) => name)"""
 
 
 def test_every_figure_fits_a_laptop_and_every_control_changes_it(visit, chapter):
@@ -58,7 +64,7 @@ def test_every_figure_fits_a_laptop_and_every_control_changes_it(visit, chapter)
     assert len(ids) == len(set(ids))
 
 
-def test_every_frame_is_legible_on_a_phone(visit, chapter):
+def test_on_a_phone_every_frame_is_legible_and_the_tools_keep_to_one_row(visit, chapter):
     page = ready(visit(chapter, **PHONE))
     page.evaluate("document.querySelectorAll('details').forEach((fold) => (fold.open = true))")
     targets = page.locator("figure.explore :is(input, select, button):visible")
@@ -66,6 +72,9 @@ def test_every_frame_is_legible_on_a_phone(visit, chapter):
     assert min(heights) == pytest.approx(44, abs=0.1)
     faults = page.evaluate(INSPECT)
     assert not faults, "\n".join(faults)
+    for width in [375, 320]:
+        page.set_viewport_size({"width": width, "height": 700})
+        assert page.evaluate(UNTIDY_TOOLS) == [], width
 
 
 def test_figures_are_described_and_show_without_javascript(visit, chapter):
