@@ -10,6 +10,19 @@ def ready(page):
     return page
 
 
+def at_rest(page):
+    """Wait until any smooth scrolling has ended: the page stands still for ten frames in a row."""
+    page.evaluate(
+        """async () => {
+        for (let still = 0; still < 10; ) {
+          const before = scrollY;
+          await new Promise(requestAnimationFrame);
+          still = scrollY === before ? still + 1 : 0;
+        }
+        }"""
+    )
+
+
 def shapes(figure):
     """The outlines, colours and images in a figure's picture."""
     return figure.locator("svg *").evaluate_all(

@@ -10,7 +10,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from scripts.chapters import ROOT
-from tests.browser.figures import ready, setting, shapes
+from tests.browser.figures import at_rest, ready, setting, shapes
 
 BEYER = "book/02-beyer.html"
 SVG = "{http://www.w3.org/2000/svg}"
@@ -149,7 +149,7 @@ def test_full_screen_is_large_works_from_the_keyboard_and_returns_to_its_place(v
     page = ready(visit(BEYER, home=site.as_uri() + "/", viewport=screen, screen=screen))
     figure = page.locator("#fig-proof")
     figure.get_by_role("button", name="Full screen").focus()
-    page.wait_for_timeout(700)  # Any smooth scrolling ends.
+    at_rest(page)
     place = figure.bounding_box()
     page.keyboard.press("Enter")
     expect(figure.get_by_role("slider", name="dimension d")).to_be_focused()
@@ -162,7 +162,7 @@ def test_full_screen_is_large_works_from_the_keyboard_and_returns_to_its_place(v
         expect(part).to_be_in_viewport(ratio=0.99)
     page.keyboard.press("Escape")
     page.wait_for_function("!document.fullscreenElement")
-    page.wait_for_timeout(700)
+    at_rest(page)
     assert figure.bounding_box() == pytest.approx(place, abs=1)
 
 

@@ -39,6 +39,26 @@ def violations(page, rules):
     )
 
 
+def keep_one_token_of_each_kind(page):
+    """Turn the other tokens of each block of code into plain text.
+
+    Tokens are most of a chapter's elements. Those of one kind in one block share their colour and
+    their ground, and so axe's verdict. It passes over mere punctuation, so the wordiest is kept.
+    """
+    page.evaluate(
+        """() => document.querySelectorAll("article pre").forEach((block) => {
+        const letters = (token) => token.textContent.replace(/\\W/g, "").length;
+        const tokens = [...block.querySelectorAll(":scope > span:not(:has(*))")];
+        const kinds = new Set();
+        for (const token of tokens.sort((a, b) => letters(b) - letters(a))) {
+          if (kinds.has(token.className)) token.replaceWith(token.textContent);
+          kinds.add(token.className);
+        }
+        block.normalize();
+        })"""
+    )
+
+
 def shared_fold_names(page):
     names = Counter(page.locator("article summary").all_text_contents())
     return [name for name, count in names.items() if count > 1]
@@ -156,6 +176,7 @@ def test_page_is_under_1_mb_accessible_and_fit_for_a_phone_a_folder_and_paper(vi
     assert page.locator(".admonition.dropdown:not(details), .math:not(:has(math))").count() == 0
     page.add_style_tag(content="* { transition: none !important }")
     page.evaluate("document.querySelectorAll('article details').forEach((d) => (d.open = true))")
+    keep_one_token_of_each_kind(page)
 
     faults = {
         "weight": over_one_megabyte(page, requests),

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.figures import LAPTOP, PHONE, ready, setting, shapes, swipe
+from tests.browser.figures import LAPTOP, PHONE, at_rest, ready, setting, shapes, swipe
 
 FRONT, BEYER = "book/00-welcome.html", "book/02-beyer.html"
 
@@ -69,7 +69,7 @@ def test_a_finger_on_a_slider_scrolls_up_and_slides_sideways(visit):
     swipe(page, (x, y), (x, y - 150))
     page.wait_for_function(f"scrollY > {before} + 50")
     assert setting(figure) == {"d": "20"} and "?" not in page.url
-    page.wait_for_timeout(1000)  # The page glides on.
+    at_rest(page)  # The page glides on.
     swipe(page, on_slider(0.3), on_slider(1))
     page.wait_for_url("**d=10000#*")
     page.touchscreen.tap(*on_slider(0.02))
@@ -118,7 +118,7 @@ def test_tabbing_to_a_slider_shows_its_whole_figure(visit, key):
     page.evaluate(f"scrollTo({{top: {0 if key == 'Tab' else 1e6}, behavior: 'instant'}})")
     page.keyboard.press(key)
     expect(figure).to_be_in_viewport(ratio=0.995)
-    page.wait_for_timeout(700)  # Any smooth scrolling ends.
+    at_rest(page)
     header = page.locator(".bd-header-article").bounding_box()
     assert figure.bounding_box()["y"] >= header["y"] + header["height"] - 1
     expect(figure).to_be_in_viewport(ratio=0.995)
