@@ -77,9 +77,19 @@ def sorted_by_age(R):
     return X, X[:, 0] + R.normal(0, 5, 300)
 
 
+def numbered_survey(R):
+    X, y = survey(R)
+    return pd.DataFrame(X).assign(row=range(600)), y
+
+
 def walks(R):
     W = R.normal(size=(600, 6)).cumsum(axis=0)
     return pd.DataFrame(W[:, :5]).assign(year=1970 + np.arange(600) // 12), W[:, 5]
+
+
+def walks_among_noise(R):
+    X, y = walks(R)
+    return X.assign(**{name: R.normal(size=600) for name in "abcde"}), y
 
 
 def short_walks(R):
@@ -97,6 +107,11 @@ def people_in_order(R):
     return people(R, 20, 30, 0.5)[:2]
 
 
+def noisy_people_by_subject(R):
+    X, y, who = people(R, 20, 30, 1.5)
+    return pd.DataFrame(X).assign(subject=who), y
+
+
 def numbered(R):
     return pd.DataFrame(R.normal(size=(200, 10))).assign(record=range(200)), np.arange(200) < 100
 
@@ -104,6 +119,12 @@ def numbered(R):
 def numbered_and_doubled(R):
     X, y = numbered(R)
     return pd.concat([X, X]), np.tile(y, 2)
+
+
+def numbered_and_shuffled(R):
+    X, y = numbered(R)
+    rows = R.permutation(200)[:170]
+    return X.iloc[rows], y[rows]
 
 
 def near_copies(R):
@@ -133,14 +154,17 @@ def y_in_other_units(R):
 
 
 HONEST = [tight_classes, sorted_digits, subjects_in_far_classes, blobs, income, dummies]
-HONEST += [survey, sorted_by_y, sorted_by_age]
+HONEST += [survey, numbered_survey, sorted_by_y, sorted_by_age]
 LEAKY = {
     walks: "row order",
     short_walks: "row order",
+    walks_among_noise: "row order",
     people_in_order: "row order",
+    noisy_people_by_subject: "row order",
     patients: "groups='patient_id'",
     numbered: "keep=['record']",
     numbered_and_doubled: "keep=['record']",
+    numbered_and_shuffled: "keep=['record']",
     near_copies: "near copies",
     twenty_copies: "near copies",
     oversampled: "own copies",
@@ -214,6 +238,11 @@ def test_a_walk_that_does_drive_y_is_useful_when_grouped_by_period(seed):
     assert diagnose(X, y, groups=np.arange(300) // 60).useful.verdict == "yes"
 
 
+def test_short_walks_that_drift_together_by_luck_still_depend_on_their_order():
+    useful = diagnose(*short_walks(seeded(100)), rng=100).useful
+    assert useful.verdict == "depends" and "An unrelated series can do as well" in useful.text
+
+
 def test_a_series_is_useful_for_rows_that_are_mixed_in_among_its_own():
     assert diagnose(*walks(seeded(0)), groups=range(600)).useful.verdict == "yes"
 
@@ -277,7 +306,7 @@ def test_independent_noise_raises_no_alarm_and_is_never_useful(seed):
 def test_a_fall_is_a_tenth_or_half_the_score_and_three_standard_errors(loss, spread, first, falls):
     before = np.full(100, first)
     after = before - loss + spread * np.tile([1, -1], 50)
-    scores = [scoring.Scored(None, None, None, credits) for credits in (after, before)]
+    scores = [scoring.Scored(None, None, None, None, credits) for credits in (after, before)]
     assert scores[0].falls_below(scores[1]) == falls
 
 
@@ -398,6 +427,22 @@ def test_a_common_factor_is_structure(shared, verdict):
 def test_the_dominant_columns_hold_nine_tenths_of_the_variance_and_dwarf_the_rest(scales, dominant):
     Z = seeded(0).normal(size=(100, len(scales)))
     assert diagnose(Z / Z.std(axis=0) * scales).faults.dominant_columns == dominant
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_independent_columns_of_text_share_no_structure(seed):
+    R = seeded(seed)
+    text = {"sex": R.choice(list("fm"), 300), "site": R.choice(list("abcd"), 300)}
+    table = pd.DataFrame(R.normal(size=(300, 3))).assign(**text)
+    assert diagnose(table).structure.verdict == "no evidence"
+    assert diagnose(table.assign(town=table["site"] + "x")).structure.verdict == "yes"
+
+
+def test_a_rare_class_decides_the_advised_scaling_as_much_as_a_common_one():
+    R = seeded(0)
+    y = R.random(2000) < 0.02
+    X = R.normal(size=(2000, 3)) * [1, 1000, 1000] + np.outer(y, [2.5, 0, 0])
+    assert "standardised" in diagnose(X, y).useful.next_step
 
 
 def test_the_better_scaling_is_advised():

@@ -4,10 +4,12 @@ from io import StringIO
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from scipy.spatial.distance import cdist
 
 from lib.diagnosis import diagnose
+from lib.neighbours import loo_accuracy
 
 R = np.random.default_rng(0)
 X = R.normal(size=(100, 3))
@@ -114,6 +116,25 @@ def test_the_report_says_how_it_read_y(y, target, read_as):
     assert f"y is read as {read_as}" in words(diagnose(X, y, target=target))
 
 
+def test_arrow_tables_give_the_report_of_the_plain_table():
+    backed = pd.read_csv(StringIO(CSV), dtype_backend="pyarrow")
+    for table in backed, pa.Table.from_pandas(TREES):
+        assert str(diagnose(table, "kind")) == str(diagnose(TREES, "kind"))
+
+
+@pytest.mark.parametrize(
+    "kind", [pa.bool_(), pa.float64(), pa.string(), pa.dictionary(pa.int8(), pa.string())], ids=str
+)
+def test_y_and_groups_may_have_any_of_arrows_types(kind):
+    y, groups = X[:, 0] > 0, X[:, 1] > 0
+    arrow = [pa.array(column).cast(getattr(kind, "value_type", kind)) for column in (y, groups)]
+    theirs = [pd.Series(column.cast(kind), dtype=pd.ArrowDtype(kind)) for column in arrow]
+    assert loo_accuracy(X, theirs[0], groups=theirs[1]) == loo_accuracy(X, y, groups=groups)
+    assert (
+        diagnose(X, theirs[0], groups=theirs[1]).readings == diagnose(X, y, groups=groups).readings
+    )
+
+
 def test_a_list_of_rows_and_a_masked_array_are_tables():
     assert str(diagnose(X.tolist())) == str(diagnose(X))
     assert "Missing cells" in words(diagnose(np.ma.masked_greater(X, 2)))
@@ -149,6 +170,7 @@ def test_an_ambiguous_file_is_refused_with_its_cause(text, message):
         ({"X": X[:5]}, "too few rows: 5; give it at least 20"),
         ({"X": np.ones((50, 2))}, "only constant columns"),
         ({"X": X * (np.arange(100) != 77)[:, None], "metric": "cosine", "max_rows": 20}, "row 77"),
+        ({"X": np.r_[[[np.nan] * 3], X, [[0] * 3]], "metric": "cosine"}, "row 101 is all zeros"),
         ({"X": with_cell("mass", "?"), "y": "mass"}, r"y holds numbers, but row 4 has '\?'"),
         ({"X": TREES[::-1], "y": TREES["kind"]}, "different order"),
         ({"y": [0, 1]}, "one value for each of the 100 rows"),

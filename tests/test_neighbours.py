@@ -69,6 +69,11 @@ def test_integers_too_large_for_a_float_keep_their_differences(form):
     assert_array_equal(nearest(form(X)).distances, [[1], [1], [2]])
 
 
+def test_huge_floats_on_both_sides_of_zero_keep_their_differences():
+    found = nearest([[-1e20], [1e17], [1e17 + 64], [1e17 + 1024]])
+    assert found.distances[1:].ravel().tolist() == [64, 64, 960]
+
+
 def test_a_timestamp_sized_offset_leaves_breast_cancer_neighbours_right():
     X = load("breast cancer").X
     X[:, 0] += 1.7e9
@@ -326,6 +331,7 @@ def test_memory_stays_far_below_a_table_of_all_pairs_or_all_cells(X):
         (FRAME, {"queries": FRAME[["b", "a"]]}, r"column 'b', 'a'; pass queries\[X.columns\]"),
         (FRAME, {"queries": FRAME.rename(columns={"b": "c"})}, "differ in column 'c'"),
         (FRAME, {"rows": [2]}, "rows must be a whole number from 0 to 1"),
+        (FRAME, {"rows": [False, True]}, "row numbers; np.flatnonzero"),
         (FRAME, {"groups": [0]}, "groups must have one value for each of the 2 rows"),
         (FRAME, {"groups": [0, None]}, "groups has missing.*row 1"),
         (FRAME, {"groups": [7, 7]}, "only 0 rows outside"),

@@ -10,7 +10,7 @@ from lib.diagnosis import findings, readings
 from lib.diagnosis.prepare import prepare
 from lib.diagnosis.report import Compared, Diagnosis, Faults, Finding, Measures, Reading
 from lib.diagnosis.scoring import Sample, beats_chance, score, weighted
-from lib.neighbours import Description, describe
+from lib.neighbours import Description, describe, nearest
 from lib.sampling import shuffle_columns
 
 __all__ = ["Compared", "Diagnosis", "Faults", "Finding", "Measures", "Reading", "diagnose"]
@@ -69,7 +69,8 @@ def diagnose(
     n, ones = len(table.rows), np.ones(len(table.names))
     rows = np.sort(rng.choice(n, min(n, max_rows), replace=False))
     scalings = np.stack([ones, ones if metric == "hamming" else table.weights])  # Counts have none.
-    options = {"metric": metric, "p": p, "rng": rng.integers(2**32)}  # The same ties every time.
+    # One seed for all the searches settles each tie in the same way every time.
+    options: dict[str, Any] = {"metric": metric, "p": p, "rng": rng.integers(2**32)}
     sample = Sample(table, rows, k, scalings, options)
 
     counters, answers = readings.suspect_columns(table, keep)
@@ -77,15 +78,21 @@ def diagnose(
     trusted = plans[-1].sample
     close = trusted.search(trusted.scalings[1], min(max(k, readings.LOOKOUT + 1), n - 1))
     described = [_describe(sample, weights, rng) for weights in scalings]
-    copies = readings.copies(trusted, close, by_chance=described[1][1].neighbours.distances[:, 0])
+    by_chance = nearest(_and_shuffled(trusted, trusted.scalings[1], rng)[1], **options).distances
+    copies = readings.copies(trusted, close, by_chance)
     faults = findings.faults(table, counters, answers, copies)
 
     scores, useful = [], Finding(findings.USEFUL, "not tested", "No y was given.")
     if y is not None:
         plans += readings.held_out(trusted, copies) if groups is None else []
         scores = [(plan, score(plan.sample, plan.groups)) for plan in plans]
-        real = beats_chance(sample, scores[0][1].best, readings.groups_cut_a_series(table), rng)
-        useful = findings.useful(table, scores, real)
+        # A high score can be luck in the first reading, and in any that cuts up a series.
+        lucky = [
+            (plan is plans[0] or plan.series)
+            and not beats_chance(sample, scored.found, plan.groups, plan.series, rng)
+            for plan, scored in scores
+        ]
+        useful = findings.useful(table, scores, lucky)
     of_y = scores[0][1].figures if scores else [{}, {}]
     raw, standardised = map(_measures, described, of_y)
 
@@ -106,14 +113,20 @@ def diagnose(
     )
 
 
-def _describe(sample: Sample, weights: Floats, rng: Seed) -> list[Description]:
-    """The sample as it is, and with each column shuffled on its own."""
-    metric, p = sample.options["metric"], sample.options["p"]
-    X = weighted(sample.table.X[sample.rows], weights)
+def _and_shuffled(sample: Sample, weights: Floats, rng: np.random.Generator) -> list[Any]:
+    """The sample as it is, and with each of the reader's columns shuffled on its own."""
+    X, names = weighted(sample.table.X[sample.rows], weights), sample.table.names
     shuffled = shuffle_columns(X, rng=rng)
-    if metric == "cosine":  # Shuffling can leave a row of zeros, which has no direction.
+    for name in names[names.duplicated()].unique():  # The codes of one text move together.
+        shuffled[:, names == name] = rng.permutation(X[:, names == name])
+    if sample.options["metric"] == "cosine":  # A row of zeros has no direction.
         shuffled = shuffled[np.flatnonzero(abs(shuffled).sum(axis=1))]
-    return [describe(table, k=sample.k, metric=metric, p=p) for table in (X, shuffled)]
+    return [X, shuffled]
+
+
+def _describe(sample: Sample, weights: Floats, rng: np.random.Generator) -> list[Description]:
+    k, metric, p = sample.k, sample.options["metric"], sample.options["p"]
+    return [describe(X, k=k, metric=metric, p=p) for X in _and_shuffled(sample, weights, rng)]
 
 
 def _measures(described: list[Description], of_y: dict[str, Compared]) -> Measures:

@@ -28,8 +28,8 @@ UNCHECKED = (
 )
 
 
-def useful(table: Table, scores: list[tuple[Plan, Scored]], real: bool) -> Finding:
-    """The answer for y, given the score under each reading and whether the first beats chance."""
+def useful(table: Table, scores: list[tuple[Plan, Scored]], lucky: list[bool]) -> Finding:
+    """The answer for y, given the score under each reading and whether luck explains it."""
     first, both = scores[0][1], "{:z.2f} raw and {:z.2f} standardised".format
     if table.classes:
         text = f"The nearest row's class is right with accuracy {both(*first.reading)}, against "
@@ -40,20 +40,21 @@ def useful(table: Table, scores: list[tuple[Plan, Scored]], real: bool) -> Findi
         text += "always guessing the mean. "
     text += "Counting each class equally, the score " if table.classes else "The score "
     text += f"of all k neighbours is {first.reading.score:z.2f}, where 0 is chance and 1 is best. "
-    if not real:
+    if lucky[0]:
         text += "A constant guess or a shuffled y can do as well."
         if table.groups is not None:
             text += " With few groups, or periods of one series, even a high score can be luck."
         step = "Another distance, fewer columns or more data may do better."
         return Finding(USEFUL, "no evidence", text, step)
-    for plan, scored in scores:
-        if scored.falls_below(first):
-            text += f'But under the reading "{plan.name}" it falls to {scored.reading.score:z.2f}, '
+    for (plan, scored), luck in zip(scores, lucky, strict=True):
+        if luck or scored.falls_below(first):
+            text += f'But under the reading "{plan.name}" it is {scored.reading.score:z.2f}, '
             text += f"with {'accuracy' if table.classes else 'R²'} {both(*scored.reading)}. "
+            text += "An unrelated series can do as well. " if luck else ""
             return Finding(USEFUL, "depends", text + plan.cause, plan.step)
-    text += "It beats shuffled y, and no reading below lowers it clearly."
-    raw, standardised, _ = np.min([scored.reading for _, scored in scores], axis=0).round(2)
-    step = f"Use the {'standardised' if standardised > raw else 'raw'} columns, and choose k by "
+    text += "It beats shuffled y, and no reading below shows a fall that is large and beyond luck."
+    hardest = min((scored for _, scored in scores), key=lambda scored: scored.reading.score)
+    step = f"Use the {hardest.scaling} columns, which score better, and choose k by "
     step += "cross-validation." if table.groups is None else "grouped cross-validation."
     return Finding(USEFUL, "yes" if first.reading.score >= WEAK else "weakly", text, step)
 
@@ -107,7 +108,11 @@ def faults(table: Table, counters: Any, answers: Any, copies: Indices) -> Faults
 def warnings(table: Table, faults: Faults) -> Iterator[Finding]:
     """What is suspect. The advice is left to the answer for y, so that none conflicts with it."""
     for columns, topic, text in [
-        (faults.counter_columns, "Counter", "The values in {} only rise, or only fall."),
+        (
+            faults.counter_columns,
+            "Counter",
+            "The values in {} only rise or fall, or number the rows.",
+        ),
         (faults.target_columns, "y among the columns", "The values in {} follow from y."),
         (faults.dominant_columns, "Dominant column", "Raw distances measure little but {}."),
     ]:
@@ -119,7 +124,7 @@ def warnings(table: Table, faults: Faults) -> Iterator[Finding]:
         yield Finding("ID-like column", "not measured", text)
     if faults.duplicate_rows and faults.copies:
         text = f"Rows that repeat an earlier one: {faults.duplicate_rows:,}. The largest set of "
-        text += f"copies is rows {listed(max(faults.copies, key=len))}; see report.faults.copies."
+        text += f"copies or near copies is rows {listed(max(faults.copies, key=len))}."
         yield Finding("Duplicate rows", "left in", text)
     classes = pd.Index(list(table.classes), dtype=object)
     plain = classes.astype(str).str.normalize("NFKC").str.casefold().str.strip(" .")
@@ -135,6 +140,8 @@ def notes(sample: Sample, close: Neighbours) -> Iterator[Finding]:
         sizes = [f"{name!r} ({size:,})" for name, size in table.classes.items()]
         more = " and others" if len(sizes) > FEW else ""
         read.append(f"y is read as {len(sizes):,} classes: {', '.join(sizes[:FEW])}{more}.")
+        if len(sizes) > 2 and pd.Index(list(table.classes)).dtype.kind in "iuf":
+            read.append("If they are amounts or ratings, pass target='numbers'.")
     elif table.y is not None:
         read.append("y is read as numbers. If they stand for classes, pass target='classes'.")
     if read:

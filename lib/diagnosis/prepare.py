@@ -125,7 +125,8 @@ def _read_text(column: pd.Series, name: str, problems: list[str]) -> pd.Series:
     if len(strays) < len(text) / 2 and strays.nunique() <= STRAYS:
         problems.append(
             f"{name} holds numbers, but row {unread.index[0]} has {unread.iloc[0]!r}; correct "
-            "such cells, or tell pd.read_csv about them (na_values=, thousands= or decimal=)"
+            "such cells, or tell pd.read_csv about them (na_values=, thousands= or decimal=). "
+            "If the values are categories, say so with astype('category')"
         )
     return text.reindex(column.index)
 

@@ -13,7 +13,7 @@ from scipy.sparse.csgraph import connected_components
 
 from lib._checks import Floats, Indices, listed
 from lib.diagnosis.prepare import Table, numbered
-from lib.diagnosis.scoring import Sample, weighted
+from lib.diagnosis.scoring import Sample, comparable, weighted
 from lib.neighbours import Neighbours, fingerprints
 
 STRETCHES = 5  # As in five-fold validation, four fifths of the rows are left to learn from.
@@ -31,6 +31,7 @@ class Plan(NamedTuple):
     groups: Any
     cause: str = ""
     step: str = ""
+    series: bool = False  # Whether its groups are pieces of one series.
 
 
 def suspect_columns(table: Table, keep: Collection[object]) -> tuple[Any, Any]:
@@ -42,11 +43,16 @@ def suspect_columns(table: Table, keep: Collection[object]) -> tuple[Any, Any]:
 def without_columns(sample: Sample, counters: Any, answers: Any) -> Iterator[Plan]:
     """The table as given, and then without its suspect columns."""
     table = sample.table
-    yield Plan("As given" if table.groups is None else "By the groups given", sample, table.groups)
+    if table.groups is None:
+        yield Plan("As given", sample, None)
+    else:
+        cuts = np.diff(table.groups) != 0
+        series = table.y is not None and 0 < cuts.mean() < 1 and _runs_on(sample, cuts)
+        yield Plan("By the groups given", sample, table.groups, series=series)
     counter = (
-        "The score rests on {0}, which only rises or only falls down the table.",
-        "If {0} just numbers the rows, drop it. If it is a measurement by which the table was "
-        "sorted, pass keep=[{0}].",
+        "The score rests on {0}, which looks like a count of the rows.",
+        "If {0} just numbers the rows, drop it. If it is a rank, or a measurement by which the "
+        "table was sorted, pass keep=[{0}].",
     )
     answer = (
         "The answer can be read from {0}.",
@@ -56,8 +62,8 @@ def without_columns(sample: Sample, counters: Any, answers: Any) -> Iterator[Pla
         # A suspect column stays out of all later readings, so that it cannot hide a second leak.
         if columns.any() and (sample.scalings[1] * table.spread)[~columns].any():
             sample = sample._replace(scalings=sample.scalings * ~columns)
-            words = (text.format(listed(table.names_of(columns))) for text in texts)
-            yield Plan(f"Without a {kind}", sample, table.groups, *words)
+            cause, step = (text.format(listed(table.names_of(columns))) for text in texts)
+            yield Plan(f"Without a {kind}", sample, table.groups, cause, step)
 
 
 def held_out(sample: Sample, copies: Indices) -> list[Plan]:
@@ -75,12 +81,14 @@ def held_out(sample: Sample, copies: Indices) -> list[Plan]:
     step += f"sources as groups=. If they are separate cases, {alone}"
     plans.append(Plan("Copies held out", sample, copies, cause, step))
 
-    if not _only_sorted(table, sample.scalings[1]):
+    # If the table is merely sorted, a stretch is a range of values: hard to predict, but no leak.
+    series = _runs_on(sample, slice(None))
+    if series or not _is_sorted(sample):
         cause = "The row order matters: rows are predicted by those next to them, as in a time "
         cause += "series or repeated measurements."
         step = "Pass groups= with each row's subject, site or period. If new rows will be mixed in "
         step += f"among these, {alone}"
-        plans.append(Plan("Adjacent rows held out", sample, _stretches(table), cause, step))
+        plans.append(Plan("Adjacent rows held out", sample, _stretches(table), cause, step, series))
     most = len(table.rows) - sample.k
     return [plan for plan in plans if 1 < np.bincount(plan.groups).max() <= most]
 
@@ -96,9 +104,15 @@ def _moves(X: Any) -> tuple[Indices, Indices]:
 
 
 def _counters(table: Table) -> Any:
-    """Which columns rise or fall strictly down the table, repeated rows apart."""
-    distinct = np.unique(identical_rows(table, table.weights), return_index=True)[1]
-    return np.maximum(*_moves(table.X[distinct])) == len(distinct) - 1
+    """Which columns rise or fall strictly, or number the rows in any order, repeated rows apart."""
+    X = table.X[np.unique(identical_rows(table, table.weights), return_index=True)[1]]
+    n = X.shape[0]
+    found = np.maximum(*_moves(X)) == n - 1
+    # The numbers 1 to n have a spread of 0.29 n, or somewhat more if rows have been dropped.
+    maybe = np.flatnonzero((table.spread > n / 4) & (table.spread < n / 2))
+    steps = np.diff(np.sort(sparse.csc_array(X[:, maybe]).toarray(), axis=0), axis=0)
+    found[maybe] |= ((steps > 0) & (steps % 1 == 0)).all(axis=0)
+    return found
 
 
 def _give_aways(table: Table) -> Any:
@@ -140,26 +154,21 @@ def _stretches(table: Table) -> Indices:
     return np.asarray(runs.cumcount() * STRETCHES // runs.transform("size"))
 
 
-def _only_sorted(table: Table, weights: Floats) -> bool:
-    """Whether the table is sorted by a column or a numerical y, and has no other order.
-
-    A stretch of such a table is a range of values, and would be hard to predict with no leak.
-    """
-    ordered = (np.minimum(*_moves(table.X)) == 0) & (weights > 0)
-    by_y = not table.classes and min(_moves(table.y)) == 0
-    return bool(by_y or ordered.any()) and not _runs_on(table, weights, slice(None))
+def _is_sorted(sample: Sample) -> bool:
+    """Whether the table is sorted by a column, or by a numerical y."""
+    table = sample.table
+    ordered = (np.minimum(*_moves(table.X)) == 0) & (sample.scalings[1] > 0)
+    return bool(ordered.any() or (not table.classes and min(_moves(table.y)) == 0))
 
 
-def groups_cut_a_series(table: Table) -> bool:
-    """Whether the groups are runs of rows, each of which starts where the one before it ended."""
-    cuts = np.diff(table.rows if table.groups is None else table.groups) != 0
-    return not cuts.all() and _runs_on(table, table.weights, cuts)
-
-
-def _runs_on(table: Table, weights: Floats, steps: Any) -> bool:
-    """Whether the unsorted columns move as a series does, at these steps from a row to the next."""
-    X = weighted(table.X, weights * (np.minimum(*_moves(table.X)) > 0))
+def _runs_on(sample: Sample, steps: Any) -> bool:
+    """Whether y or the unsorted columns move as a series does, at these steps from row to row."""
+    table = sample.table
     # A twentieth of the table is far along a series, but a small step in a sorted column.
     lag = max(len(table.rows) // 20, 2)
-    adjacent, apart = (((X[step:] - X[:-step]) ** 2).sum(axis=1) for step in (1, lag))
-    return bool(adjacent[steps].mean() < SERIAL * apart.mean())
+    for X, weights in (comparable(table)[:, None], np.ones(1)), (table.X, sample.scalings[1]):
+        Z = weighted(X, weights * (np.minimum(*_moves(X)) > 0))
+        adjacent, apart = (((Z[step:] - Z[:-step]) ** 2).sum(axis=1) for step in (1, lag))
+        if adjacent[steps].mean() < SERIAL * apart.mean():
+            return True
+    return False

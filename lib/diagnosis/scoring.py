@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.random import Generator
 from scipy import sparse
 from scipy.stats import rankdata, zscore
 from sklearn.metrics import r2_score
@@ -36,7 +37,11 @@ class Sample(NamedTuple):
     options: dict[str, Any]  # For `nearest`.
 
     def search(self, weights: Floats, k: int, groups: Indices | None = None) -> Neighbours:
+        """The k nearest from other groups, with the columns so weighted."""
         X = weighted(self.table.X, weights)
+        if self.options["metric"] == "cosine" and (zeros := abs(X).sum(axis=1) == 0).any():
+            row = f"row {self.table.rows[zeros.argmax()]} is all zeros"
+            raise ValueError(f"{row}, constant and suspect columns apart, so it has no cosine")
         return nearest(X, k, groups=groups, rows=self.rows, **self.options)
 
 
@@ -45,7 +50,8 @@ class Scored(NamedTuple):
 
     reading: Reading
     figures: list[dict[str, Compared]]  # With raw and with standardised columns.
-    best: Indices  # The neighbours under the scaling that does better.
+    scaling: str  # The one that does better, to which the next two fields belong.
+    found: Indices
     credits: Floats
 
     def falls_below(self, first: "Scored") -> bool:
@@ -57,13 +63,13 @@ class Scored(NamedTuple):
 
 def score(sample: Sample, groups: Indices | None) -> Scored:
     """Score the neighbours from other groups."""
-    y = _comparable(sample.table)
+    y = comparable(sample.table)
     both = [sample.search(weights, sample.k, groups).indices for weights in sample.scalings]
-    best = max(both, key=lambda found: _credits(y, sample.rows, found).mean())
-    credits, figures = _credits(y, sample.rows, best), [_predict(sample, found) for found in both]
+    credits = np.array([_credits(y, sample.rows, found) for found in both])
+    best, figures = credits.mean(axis=1).argmax(), [_predict(sample, found) for found in both]
     raw, standardised = (f["accuracy" if sample.table.classes else "r_squared"] for f in figures)
-    reading = Reading(raw.value, standardised.value, float(credits.mean()))
-    return Scored(reading, figures, best, credits)
+    reading = Reading(raw.value, standardised.value, float(credits[best].mean()))
+    return Scored(reading, figures, ["raw", "standardised"][best], both[best], credits[best])
 
 
 def _predict(sample: Sample, found: Indices) -> dict[str, Compared]:
@@ -80,7 +86,8 @@ def _predict(sample: Sample, found: Indices) -> dict[str, Compared]:
     }
 
 
-def _comparable(table: Table) -> Any:
+def comparable(table: Table) -> Any:
+    """y as class numbers, or as standardised ranks, so that a few huge numbers cannot decide."""
     return table.y if table.classes else zscore(rankdata(table.y))
 
 
@@ -88,7 +95,7 @@ def _credits(y: Any, rows: Indices, neighbours: Indices) -> Floats:
     """How well each row's neighbours match it. The mean is 0 by chance, and 1 at best.
 
     The j-th neighbour has weight 1/j. Classes, which are integers, all count equally however
-    rare they are. Numbers come as standardised ranks, so that a few huge ones cannot decide.
+    rare they are.
     """
     weights = 1 / np.arange(1, neighbours.shape[1] + 1)
     weights /= weights.sum()
@@ -104,7 +111,7 @@ def _credits(y: Any, rows: Indices, neighbours: Indices) -> Floats:
     return np.asarray(lead * importance / (importance.mean() or 1))
 
 
-def beats_chance(sample: Sample, found: Indices, slide: bool, rng: np.random.Generator) -> bool:
+def beats_chance(sample: Sample, found: Indices, groups: Any, slide: bool, rng: Generator) -> bool:
     """A permutation test: does the score beat a constant guess, and every shuffle of y?
 
     Where groups cut a series, the rows on both sides of a cut predict each other, whatever y is.
@@ -112,9 +119,9 @@ def beats_chance(sample: Sample, found: Indices, slide: bool, rng: np.random.Gen
     """
     # Only the rows that take part need shuffling, however long the table is.
     table, used = sample.table, np.union1d(sample.rows, found)
-    y, n = _comparable(table)[used], len(used)
+    y, n = comparable(table)[used], len(used)
     rows, neighbours = used.searchsorted(sample.rows), used.searchsorted(found)
-    trades = _trades(numbered(used if table.groups is None else table.groups[used]), rng)
+    trades = _trades(numbered(used if groups is None else groups[used]), rng)
     # The slides read y forwards and then backwards, so that its end does not jump to its start.
     loop = np.r_[np.arange(n), np.arange(n)[::-1]]
     slides = (np.roll(loop, shift)[:n] for shift in range(1, 2 * n, 1 + 2 * n // SHUFFLES))
@@ -126,7 +133,7 @@ def beats_chance(sample: Sample, found: Indices, slide: bool, rng: np.random.Gen
     return bool(real > shuffled[~draws].max(initial=0) and draws.sum() <= DRAWS)
 
 
-def _trades(groups: Indices, rng: np.random.Generator) -> Iterator[Indices]:
+def _trades(groups: Indices, rng: Generator) -> Iterator[Indices]:
     """Shuffles in which each group takes its y from the rows of one other, chosen at random.
 
     It reads them in order, from a random start, which keeps the drift of a series.

@@ -64,7 +64,8 @@ class Space:
             # Python's own integers lose no digits, so times in nanoseconds keep their differences.
             given = [X] if queries is None else [X, queries]
             exact = np.vstack([as_frame(dense(part)).astype(object) for part in given])
-            origin = np.where(abs(exact).min(axis=0) > EXACT // 2, exact.min(axis=0), 0)
+            # Floats subtract exactly too, in a column that is no wider than it is far from 0.
+            origin = np.where(np.ptp(exact, axis=0) <= abs(exact).min(axis=0), exact[0], 0)
             self.table = (exact - origin).astype(np.float64)
 
     def reported(self, distances: Floats) -> Floats:

@@ -69,6 +69,8 @@ def nearest(
         raise ValueError("the second argument is k; pass a table as nearest(X, k, queries=Q)")
     if queries is not None and (groups is not None or rows is not None):
         raise ValueError("queries are not rows of X; pass either queries or groups and rows")
+    if np.asarray(rows).dtype == bool:
+        raise ValueError("rows must hold row numbers; np.flatnonzero gives those of a mask")
     space = Space(X, metric, p, queries)
     labels = None if groups is None else pd.factorize(as_column(groups, X, "groups"))[0]
     chosen = None if rows is None else count("rows", rows, 0, space.n - 1).astype(np.intp).ravel()

@@ -106,7 +106,10 @@ def as_column(values: Any, X: TableLike, name: str = "y", *, gaps: bool = False)
                 f"to match rows by index, or {name}.to_numpy() to match them by position"
             )
     cells = values if hasattr(values, "iloc") else np.ma.asarray(values, dtype=object)
-    column = pd.DataFrame(cells).iloc[:, 0].reset_index(drop=True).infer_objects()
+    column = pd.DataFrame(cells).iloc[:, 0].reset_index(drop=True)
+    if not isinstance(column.dtype, np.dtype | pd.CategoricalDtype):  # Nullable, or Arrow's.
+        column = column.astype(object)
+    column = column.infer_objects()
     if not gaps and (missing := column.isna() | column.isin([np.inf, -np.inf])).any():
         raise ValueError(
             f"{name} has missing or infinite values, first in row {missing.argmax()}; "
