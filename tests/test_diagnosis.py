@@ -240,7 +240,16 @@ def test_a_walk_that_does_drive_y_is_useful_when_grouped_by_period(seed):
 
 def test_short_walks_that_drift_together_by_luck_still_depend_on_their_order():
     useful = diagnose(*short_walks(seeded(100)), rng=100).useful
-    assert useful.verdict == "depends" and "An unrelated series can do as well" in useful.text
+    assert useful.verdict == "depends" and "row order" in useful.text
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_sites_in_runs_of_one_class_are_useful_when_grouped(seed):
+    R = seeded(seed)
+    site = np.arange(400) // 10
+    y = site // 10 % 2
+    X = R.normal(size=(400, 3)) + 1.5 * y[:, None]
+    assert diagnose(X, y, groups=site).useful.verdict == "yes"
 
 
 def test_a_series_is_useful_for_rows_that_are_mixed_in_among_its_own():

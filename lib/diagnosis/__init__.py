@@ -86,13 +86,8 @@ def diagnose(
     if y is not None:
         plans += readings.held_out(trusted, copies) if groups is None else []
         scores = [(plan, score(plan.sample, plan.groups)) for plan in plans]
-        # A high score can be luck in the first reading, and in any that cuts up a series.
-        lucky = [
-            (plan is plans[0] or plan.series)
-            and not beats_chance(sample, scored.found, plan.groups, plan.series, rng)
-            for plan, scored in scores
-        ]
-        useful = findings.useful(table, scores, lucky)
+        real = beats_chance(sample, scores[0][1].found, plans[0].series, rng)
+        useful = findings.useful(table, scores, real)
     of_y = scores[0][1].figures if scores else [{}, {}]
     raw, standardised = map(_measures, described, of_y)
 

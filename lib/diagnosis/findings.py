@@ -28,8 +28,8 @@ UNCHECKED = (
 )
 
 
-def useful(table: Table, scores: list[tuple[Plan, Scored]], lucky: list[bool]) -> Finding:
-    """The answer for y, given the score under each reading and whether luck explains it."""
+def useful(table: Table, scores: list[tuple[Plan, Scored]], real: bool) -> Finding:
+    """The answer for y, given the score under each reading and whether the first beats chance."""
     first, both = scores[0][1], "{:z.2f} raw and {:z.2f} standardised".format
     if table.classes:
         text = f"The nearest row's class is right with accuracy {both(*first.reading)}, against "
@@ -40,17 +40,16 @@ def useful(table: Table, scores: list[tuple[Plan, Scored]], lucky: list[bool]) -
         text += "always guessing the mean. "
     text += "Counting each class equally, the score " if table.classes else "The score "
     text += f"of all k neighbours is {first.reading.score:z.2f}, where 0 is chance and 1 is best. "
-    if lucky[0]:
+    if not real:
         text += "A constant guess or a shuffled y can do as well."
         if table.groups is not None:
             text += " With few groups, or periods of one series, even a high score can be luck."
         step = "Another distance, fewer columns or more data may do better."
         return Finding(USEFUL, "no evidence", text, step)
-    for (plan, scored), luck in zip(scores, lucky, strict=True):
-        if luck or scored.falls_below(first):
-            text += f'But under the reading "{plan.name}" it is {scored.reading.score:z.2f}, '
+    for plan, scored in scores:
+        if scored.falls_below(first, plan.series):
+            text += f'But under the reading "{plan.name}" it falls to {scored.reading.score:z.2f}, '
             text += f"with {'accuracy' if table.classes else 'R²'} {both(*scored.reading)}. "
-            text += "An unrelated series can do as well. " if luck else ""
             return Finding(USEFUL, "depends", text + plan.cause, plan.step)
     text += "It beats shuffled y, and no reading below shows a fall that is large and beyond luck."
     hardest = min((scored for _, scored in scores), key=lambda scored: scored.reading.score)

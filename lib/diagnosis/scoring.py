@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from numpy.random import Generator
 from scipy import sparse
 from scipy.stats import rankdata, zscore
 from sklearn.metrics import r2_score
@@ -54,10 +53,11 @@ class Scored(NamedTuple):
     found: Indices
     credits: Floats
 
-    def falls_below(self, first: "Scored") -> bool:
+    def falls_below(self, first: "Scored", series: bool = False) -> bool:
         """Whether the score has lost `FALL`, or half of a weak score, and not by luck."""
         loss = first.credits - self.credits
-        luck = ERRORS * loss.std() / np.sqrt(len(loss))
+        # Independent rows can lose by luck. In a series a loss is what we expect.
+        luck = 0 if series else ERRORS * loss.std() / np.sqrt(len(loss))
         return bool(loss.mean() > max(min(FALL, first.credits.mean() / 2), luck))
 
 
@@ -111,7 +111,7 @@ def _credits(y: Any, rows: Indices, neighbours: Indices) -> Floats:
     return np.asarray(lead * importance / (importance.mean() or 1))
 
 
-def beats_chance(sample: Sample, found: Indices, groups: Any, slide: bool, rng: Generator) -> bool:
+def beats_chance(sample: Sample, found: Indices, slide: bool, rng: np.random.Generator) -> bool:
     """A permutation test: does the score beat a constant guess, and every shuffle of y?
 
     Where groups cut a series, the rows on both sides of a cut predict each other, whatever y is.
@@ -121,7 +121,7 @@ def beats_chance(sample: Sample, found: Indices, groups: Any, slide: bool, rng: 
     table, used = sample.table, np.union1d(sample.rows, found)
     y, n = comparable(table)[used], len(used)
     rows, neighbours = used.searchsorted(sample.rows), used.searchsorted(found)
-    trades = _trades(numbered(used if groups is None else groups[used]), rng)
+    trades = _trades(numbered(used if table.groups is None else table.groups[used]), rng)
     # The slides read y forwards and then backwards, so that its end does not jump to its start.
     loop = np.r_[np.arange(n), np.arange(n)[::-1]]
     slides = (np.roll(loop, shift)[:n] for shift in range(1, 2 * n, 1 + 2 * n // SHUFFLES))
@@ -133,7 +133,7 @@ def beats_chance(sample: Sample, found: Indices, groups: Any, slide: bool, rng: 
     return bool(real > shuffled[~draws].max(initial=0) and draws.sum() <= DRAWS)
 
 
-def _trades(groups: Indices, rng: Generator) -> Iterator[Indices]:
+def _trades(groups: Indices, rng: np.random.Generator) -> Iterator[Indices]:
     """Shuffles in which each group takes its y from the rows of one other, chosen at random.
 
     It reads them in order, from a random start, which keeps the drift of a series.
