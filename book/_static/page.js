@@ -9,13 +9,15 @@ document
   .querySelectorAll("article :is(pre, div.math, .pst-scrollable-table-container)")
   .forEach((element) => scrollers.observe(element));
 
-// Browsers would break a line between a formula and the punctuation after it.
+// Browsers would break a line between a formula and what touches it: a bracket, a comma, "-th".
 for (const formula of document.querySelectorAll("span.math")) {
-  const text = formula.nextSibling;
-  const marks = text?.nodeType === Node.TEXT_NODE && text.data.match(/^[.,;:?!)]+/);
-  if (marks) {
-    text.splitText(marks[0].length);
-    formula.append(text);
+  const { previousSibling: before, nextSibling: after } = formula;
+  const opening = before instanceof Text && before.data.match(/[(“]+$/);
+  if (opening) formula.prepend(before.splitText(opening.index));
+  const ending = after instanceof Text && after.data.match(/^\S+/);
+  if (ending) {
+    after.splitText(ending[0].length);
+    formula.append(after);
   }
 }
 

@@ -70,6 +70,8 @@ def test_on_a_phone_every_frame_is_legible_and_the_tools_keep_to_one_row(visit, 
     targets = page.locator("figure.explore :is(input, select, button):visible")
     heights = targets.evaluate_all("all => all.map((e) => e.getBoundingClientRect().height)")
     assert min(heights) == pytest.approx(44, abs=0.1)
+    stray_stops = page.locator(".output[tabindex='0'] figure.explore")
+    assert stray_stops.count() == 0, "the Tab key stops at the box around a figure"
     faults = page.evaluate(INSPECT)
     assert not faults, "\n".join(faults)
     for width in [375, 320]:

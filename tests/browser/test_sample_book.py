@@ -163,6 +163,13 @@ def test_the_root_of_a_short_letter_sinks_no_lower_than_that_of_a_tall_one(read)
     assert short["y"] + short["height"] == pytest.approx(tall["y"] + tall["height"], abs=0.5)
 
 
+def test_no_line_breaks_between_a_formula_and_its_brackets_or_its_ending(read):
+    words = read("book/boxes.html").locator("p", has_text="Nothing parts")
+    one_line = words.bounding_box()["height"]
+    words.evaluate("(p) => (p.style.width = 0)")
+    assert round(words.bounding_box()["height"] / one_line) == 3
+
+
 def test_what_a_cell_prints_in_pieces_shows_as_it_would_in_a_terminal(read):
     assert read("book/prints.html").locator(".output").all_inner_texts() == ["one row\n\nlast\n"]
 
