@@ -85,7 +85,7 @@ def _digest(notebook: Any) -> str:
 
 def handouts(book: Book) -> Iterator[tuple[str, Any]]:
     """The file name and the notebook of each handout."""
-    for path in book.chapters:
+    for place, path in enumerate(book.chapters):  # The front page is number 0.
         chapter = nbformat.read(path, as_version=4)
         if any(is_solution(cell) and "{exercise}" in cell.source for cell in chapter.cells):
             raise ValueError(f"{path.name} has an exercise and a solution in one cell: split it")
@@ -103,7 +103,7 @@ def handouts(book: Book) -> Iterator[tuple[str, Any]]:
         cells = cells if is_lab else _sheet(cells)
         cells.insert(1, _installation(book))
         prose = [cell for cell in cells if cell.cell_type == "markdown"]
-        names = names_in("\n\n".join(cell.source for cell in prose))
+        names = names_in("\n\n".join(cell.source for cell in prose), place)
         for cell in prose:
             cell.source = plain(cell.source, names)
         for number, cell in enumerate(cells):

@@ -10,14 +10,15 @@ _BOX = re.compile(
 _EQUATION_END = re.compile(r"^\$\$ \(([\w-]+)\)$", re.MULTILINE)
 
 
-def names_in(text: str) -> dict[str, str]:
-    """What to call each label of a text: "Theorem 1", or "(2)" for an equation."""
+def names_in(text: str, chapter: int) -> dict[str, str]:
+    """What to call each label of a text: "Exercise 8.1" as in the book, "Theorem 1" or "(2)"."""
     names = {label: f"({n})" for n, label in enumerate(_EQUATION_END.findall(text), start=1)}
     kinds = []
     for box in _BOX.finditer(text):
         if label := re.search(r":label: (\S+)", box["options"]):
             kinds.append(box["kind"])
-            names[label[1]] = f"{box['kind'].capitalize()} {kinds.count(box['kind'])}"
+            prefix = f"{chapter}." if box["kind"] == "exercise" else ""
+            names[label[1]] = f"{box['kind'].capitalize()} {prefix}{kinds.count(box['kind'])}"
     return names
 
 

@@ -43,6 +43,8 @@ def test_handout_is_plain_markdown_with_a_place_for_each_answer_and_no_solution(
     assert "%pip install" in text
     exercises = [i for i, cell in enumerate(found) if "### Exercise" in cell.source]
     assert len(exercises) == sum("{exercise}" in cell.source for cell in source)
+    titles = re.findall(r"^### Exercise (\S+):", text, re.M)
+    assert titles == [f"{int(path.stem[:2])}.{n + 1}" for n in range(len(exercises))]
     for after in (found[i + 1].source for i in exercises):
         assert re.match(r"\*Your ", after) or "..." in after, after
     everything = "\n".join(cell.source for cell in found)
@@ -98,6 +100,6 @@ def test_references_become_the_names_that_the_handout_shows():
         ":::{prf:theorem} Mine\n:label: thm-a\n$$\nx\n$$ (eq-a)\n:::\n\n"
         "By {prf:ref}`thm-a`, {eq}`eq-a`, {ref}`that <thm-a>` and [them](references.md#ref-b)."
     )
-    assert plain(text, names_in(text)) == (
+    assert plain(text, names_in(text, 8)) == (
         "**Theorem 1: Mine**\n\n$$\nx\n\\tag{1}\n$$\n\nBy Theorem 1, (1), that and them."
     )
