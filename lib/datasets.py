@@ -16,10 +16,10 @@ from lib._checks import Floats
 
 
 class Dataset(NamedTuple):
-    """A table `X` with one row an example, and the class `y` of each row."""
+    """Examples and their classes."""
 
-    X: Floats
-    y: NDArray[np.int64]
+    X: Floats  #: A table with one row for each example.
+    y: NDArray[np.int64]  #: The class of each row.
 
 
 def load(name: str) -> Dataset:

@@ -26,7 +26,9 @@ _DRAWS = "(cell) => cell.source.includes('explore(')"
 
 
 def _on_path() -> str | None:
-    return next(filter(None, map(shutil.which, ["chromium", "chromium-browser"])), None)
+    # The headless shell opens a page in half the time of the full browser.
+    names = ["chromium-headless-shell", "chromium", "chromium-browser"]
+    return next(filter(None, map(shutil.which, names)), None)
 
 
 def install() -> None:
@@ -36,7 +38,7 @@ def install() -> None:
     release = Path("/etc/os-release")
     if release.exists() and "\nID=debian" in release.read_text() and os.geteuid() == 0:
         subprocess.run(["apt-get", "update", "-qq"], check=True)
-        subprocess.run(["apt-get", "install", "-y", "-qq", "chromium"], check=True)
+        subprocess.run(["apt-get", "install", "-y", "-qq", "chromium-headless-shell"], check=True)
     else:
         subprocess.run([sys.executable, "-m", "playwright", "install", "chromium"], check=True)
 
