@@ -137,6 +137,8 @@ def test_y_and_groups_may_have_any_of_arrows_types(kind):
 
 def test_a_list_of_rows_and_a_masked_array_are_tables():
     assert str(diagnose(X.tolist())) == str(diagnose(X))
+    mixed = with_cell("width", np.nan).set_axis(range(4), axis=1)
+    assert str(diagnose(mixed.to_numpy().tolist(), 3)) == str(diagnose(mixed, 3))
     assert "Missing cells" in words(diagnose(np.ma.masked_greater(X, 2)))
 
 

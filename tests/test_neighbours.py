@@ -414,6 +414,7 @@ def test_contrast_is_the_median_of_mean_over_kth_distance(form, p):
 def test_contrast_is_infinite_among_copies_and_one_where_all_distances_tie():
     assert relative_contrast(np.eye(3).repeat(20, axis=0)) == np.inf
     assert relative_contrast(np.ones((20, 3))) == 1
+    assert relative_contrast(np.outer(np.arange(1, 31) / 7, [0.3, 0.7]), metric="cosine") == 1
     assert relative_contrast(np.eye(20)) == pytest.approx(1)
 
 

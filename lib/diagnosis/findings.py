@@ -53,7 +53,7 @@ def useful(table: Table, scores: list[tuple[Plan, Scored]], real: bool) -> Findi
             return Finding(USEFUL, "depends", text + plan.cause, plan.step)
     text += "It beats shuffled y, and no reading below shows a fall that is large and beyond luck."
     hardest = min((scored for _, scored in scores), key=lambda scored: scored.reading.score)
-    step = f"Use the {hardest.scaling} columns, which score better, and choose k by "
+    step = f"Going by the score, use the {hardest.scaling} columns, and choose k by "
     step += "cross-validation." if table.groups is None else "grouped cross-validation."
     return Finding(USEFUL, "yes" if first.reading.score >= WEAK else "weakly", text, step)
 
@@ -107,11 +107,7 @@ def faults(table: Table, counters: Any, answers: Any, copies: Indices) -> Faults
 def warnings(table: Table, faults: Faults) -> Iterator[Finding]:
     """What is suspect. The advice is left to the answer for y, so that none conflicts with it."""
     for columns, topic, text in [
-        (
-            faults.counter_columns,
-            "Counter",
-            "The values in {} only rise or fall, or number the rows.",
-        ),
+        (faults.counter_columns, "Counter", "The values in {} only rise, only fall, or count."),
         (faults.target_columns, "y among the columns", "The values in {} follow from y."),
         (faults.dominant_columns, "Dominant column", "Raw distances measure little but {}."),
     ]:

@@ -69,7 +69,8 @@ def _contrast(space: Space, radii: Floats) -> float:
 
     mean, kth = in_threads(means, np.arange(space.n), space.block), space.reported(radii)
     with np.errstate(over="ignore"):
-        ratios = np.divide(mean, kth, out=np.where(mean > 0, np.inf, 1.0), where=kth > 0)
+        among_copies = np.where(mean > space.blur**2, np.inf, 1.0)
+        ratios = np.divide(mean, kth, out=among_copies, where=kth > 0)
     return float(np.median(ratios))
 
 

@@ -23,11 +23,13 @@ def as_frame(X: TableLike, name: str = "X") -> pd.DataFrame:
         arrays = {c: np.asarray(X[c]) for c in getattr(X, "column_names", X.columns)}
         X = pd.DataFrame({c: a if a.ndim == 1 else list(a) for c, a in arrays.items()})
     try:
-        X = X if isinstance(X, pd.DataFrame) else np.asanyarray(X)
+        cells = X if isinstance(X, pd.DataFrame) else np.asanyarray(X)
     except ValueError:
         raise ValueError(f"{name} has rows of different lengths; make them equal") from None
-    _check_shape(X, name)
-    return pd.DataFrame(X, copy=False)
+    _check_shape(cells, name)
+    # In an array, one column of text has turned all the numbers into text.
+    is_text = isinstance(cells, np.ndarray) and cells.dtype.kind == "U"
+    return pd.DataFrame(X if is_text else cells, copy=False)
 
 
 def as_table(X: TableLike, name: str = "X") -> Matrix:
@@ -48,15 +50,10 @@ def as_table(X: TableLike, name: str = "X") -> Matrix:
     else:
         table = np.ascontiguousarray(_numbers(X, name), dtype=np.float64)
     if not magnitude(table) <= LARGEST:
-        bad, cause, cure = table != table, "missing values", "fill them in (fillna) or use dropna"
+        bad, cause = table != table, "missing values in column {}; fill them in, or use dropna"
         if not bad.sum():
-            bad, cause, cure = (
-                abs(table) > LARGEST,
-                "infinite values (or beyond 1e307)",
-                "mend them",
-            )
-        columns = listed(names[np.unique(bad.nonzero()[1])])
-        raise ValueError(f"{name} has {cause} in column {columns}; {cure}")
+            bad, cause = abs(table) > LARGEST, "infinite values (or beyond 1e307) in column {}"
+        raise ValueError(f"{name} has " + cause.format(listed(names[np.unique(bad.nonzero()[1])])))
     return table
 
 
