@@ -114,4 +114,5 @@ def in_blocks(formula: Callable[..., Floats], *arguments: NDArray[Any], size: in
     starts = range(0, max(arrays[0].size, 1), size)
     blocks = [formula(*(array.flat[start : start + size] for array in arrays)) for start in starts]
     result: Floats = np.concatenate(blocks, axis=-1)
-    return result.reshape(result.shape[:-1] + arrays[0].shape)[()]
+    shape: tuple[int, ...] = result.shape[:-1] + arrays[0].shape
+    return result.reshape(shape)[()]

@@ -47,7 +47,7 @@ def without_columns(sample: Sample, counters: Any, answers: Any) -> Iterator[Pla
         yield Plan("As given", sample, None)
     else:
         cuts = np.diff(table.groups) != 0
-        series = table.y is not None and 0 < cuts.mean() < 1 and _runs_on(sample, cuts)
+        series = table.y is not None and bool(0 < cuts.mean() < 1) and _runs_on(sample, cuts)
         yield Plan("By the groups given", sample, table.groups, series=series)
     counter = (
         "The score rests on {0}, which looks like a count of the rows.",

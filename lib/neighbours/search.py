@@ -222,7 +222,8 @@ def _bound(values: NDArray[Any], k: int) -> NDArray[Any]:
     depth = isqrt(values.shape[1] // k)
     piles = values.shape[1] // depth
     minima = values[:, : depth * piles].reshape(-1, depth, piles).min(axis=1)
-    return np.partition(minima.astype(np.result_type(minima, np.float32)), k - 1)[:, k - 1]
+    minima = minima.astype(np.result_type(minima, np.float32))  # Bytes are slow to partition.
+    return np.asarray(np.partition(minima, k - 1)[:, k - 1])
 
 
 def _pick(values: NDArray[Any], columns: Indices) -> NDArray[Any]:
