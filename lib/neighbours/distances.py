@@ -125,7 +125,7 @@ class Products:
     def __init__(self, space: Space, precision: type) -> None:
         X, n = space.table, space.n
         if space.sparse:  # Its empty columns add nothing.
-            X = X[:, np.flatnonzero(np.bincount(np.append(X.indices, 0)))]
+            X = X[:, np.flatnonzero(np.bincount(np.append(X.indices, [0])))]
         # A few rows give a good enough centre. In a sparse table it is mostly zeros.
         centre = np.median(dense(X[:: n // 9 + 1]), axis=0, keepdims=True)
         Z = X - (sparse.csr_array(centre)[np.zeros(X.shape[0], int)] if space.sparse else centre)
