@@ -23,8 +23,8 @@ COLAB = {"numpy": "2.1.3", "scipy": "1.16.3", "matplotlib": "3.10.0", "ipywidget
 COLAB_REST = ["pandas==2.2.2", "scikit-learn==1.6.1", "ipython==7.34.0", "ipykernel==6.17.1"]
 FRONT_END = ["jupyterlab==3.6.8", "jupyterlab-widgets<2", "setuptools<81"]
 
-_READY = """new Promise((done) => setInterval(
-  () => document.querySelector("figure.explore :disabled") || done(true), 50))"""
+_READY = """document.readyState === "complete" && !!document.querySelector("figure.explore .tools")
+  && !document.querySelector("figure.explore :disabled")"""
 _MOVABLE = """[...document.querySelectorAll("figure.explore [type=range], [data-drag]")]
   .filter((part) => part.checkVisibility())"""
 # Scrolls to a slider or a picture, and gives a place near each of its ends.
@@ -94,8 +94,7 @@ def firefox() -> None:
     with firefox_tab(program) as tab:
         for chapter in CHAPTERS:
             page = ROOT / f"_build/html/book/{chapter.stem}.html"
-            tab.send("browsingContext.navigate", url=page.as_uri(), wait="complete")
-            tab.run(_READY)
+            tab.open(page.as_uri(), ready=_READY)
             for i in range(tab.run(f"{_MOVABLE}.length")):
                 part = f"{_MOVABLE}[{i}]"
                 place = tab.run(f"({_BRING})({part})")

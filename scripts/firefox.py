@@ -41,6 +41,16 @@ class Tab:
         )
         return json.loads(reply["result"]["value"])
 
+    def open(self, address: str, ready: str) -> None:
+        """Go to a page, and wait until the JavaScript expression `ready` holds there."""
+        self.send("browsingContext.navigate", url=address, wait="complete")
+        # Firefox can reply before the new page has taken the place of the old.
+        deadline = time.monotonic() + 60
+        while not self.run(f"location.href === {json.dumps(address)} && {ready}"):
+            if time.monotonic() > deadline:
+                raise TimeoutError(f"{address} did not get ready in a minute")
+            time.sleep(0.05)
+
     def click(self, x: float, y: float) -> None:
         """Click with the mouse at a place in the window."""
         steps: list[dict[str, Any]] = [{"type": "pointerMove", "x": round(x), "y": round(y)}]
