@@ -41,6 +41,7 @@ def test_run_all_leaves_the_output_of_a_solution_folded(lab):
 
 
 def test_theorems_and_exercises_render_and_solutions_are_folded(lab):
+    expect(lab.locator("details", has_text="Solution").first).to_be_attached()
     text = "\n".join(lab.locator(".jp-MarkdownCell .myst").all_text_contents())
     assert "Theorem" in text and "Exercise" in text
     assert ":::" not in text and "Unknown Directive" not in text and "⚠" not in text
@@ -75,12 +76,14 @@ def test_a_saved_notebook_shows_stills_until_it_is_run(browser, tmp_path, truste
     nbformat.write(notebook, tmp_path / "saved.ipynb")
     with jupyterlab(browser, tmp_path / "saved.ipynb", run=False, trust=trusted) as page:
         for alt in ["A line.", "Another line."]:
-            expect(page.get_by_alt_text(alt, exact=True)).to_be_visible()
-            assert page.get_by_alt_text(alt, exact=True).evaluate("img => img.naturalHeight") > 0
+            still = page.get_by_alt_text(alt, exact=True)
+            expect(still).to_be_visible()
+            expect(still).not_to_have_js_property("naturalHeight", 0)
         assert not re.search("widget|VBox", page.locator(".jp-OutputArea").first.inner_text())
 
         page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
         label = page.locator(".widget-label", has_text="a long label")
+        expect(label).to_be_visible()
         assert label.evaluate(
             "e => e.scrollWidth <= e.clientWidth && e.scrollHeight <= e.clientHeight"
         )

@@ -11,6 +11,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from playwright.sync_api import expect
 
 from tests.book.building import build, copy_set_up
+from tests.browser.figures import at_rest
 
 TITLE = "Far & <Wide>"
 CONTENTS = "format: jb-book\nroot: book/boxes\nchapters:\n- file: book/references\n"
@@ -51,6 +52,7 @@ def open_folds(page):
 
 def is_clear_of_the_header(page, element):
     expect(element).to_be_in_viewport()
+    at_rest(page)
     header = page.locator(".bd-header-article").bounding_box()
     return element.bounding_box()["y"] >= header["y"] + header["height"]
 

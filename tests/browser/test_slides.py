@@ -180,10 +180,14 @@ def test_the_speakers_view_follows_the_slides_from_a_folder(present):
 
 
 def test_a_lecture_prints_one_slide_a_page_with_every_figure_at_its_setting(present):
+    # The page is no place to count them: reveal.js takes them all out while it sets them for print.
+    source = (ROOT / "book/slides/3-real-data.md").read_text(encoding="utf-8")
+    slides = len(re.findall("^##? ", source, re.MULTILINE))
     page = present("3-real-data.html?print-pdf")
-    expect(page.locator(".pdf-page")).to_have_count(page.locator(".slide").count())
+    expect(page.locator(".pdf-page .slide")).to_have_count(slides)
+    expect(page.locator(".pdf-page iframe")).to_have_count(source.count("![]("))
     for frame in page.locator("iframe").all():
         expect(frame.content_frame.locator("svg.frame")).to_be_visible(timeout=30_000)
         # The controls are enabled once the figure has taken its setting.
         expect(frame.content_frame.locator(":disabled")).to_have_count(0)
-    assert len(re.findall(rb"/Type /Page\b", page.pdf())) == page.locator(".slide").count()
+    assert len(re.findall(rb"/Type /Page\b", page.pdf())) == slides
