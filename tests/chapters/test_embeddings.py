@@ -1,5 +1,7 @@
 """The chapter on embeddings. No exact value depends on the wording of the installed docstrings."""
 
+import re
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -97,6 +99,14 @@ def test_pca_to_eight_raises_contrast_and_loses_neighbours(chapter, drawn, quote
         drawn(CHAPTER, "shrink", m=8).get_title(),
     )
     assert quoted(*values) and all(value in title for value in values)
+
+
+@pytest.mark.parametrize("m", [8, 15, 40, 100])
+def test_the_query_drawn_loses_about_as_many_neighbours_as_the_rest(drawn, curve, m):
+    ax = drawn(CHAPTER, "shrink", m=m)
+    returned, true = (curve(ax, label)[0] for label in ["returned", "true neighbour"])
+    overall = int(re.search(r"recall (\d+)%", ax.get_title())[1]) / 100
+    assert np.isin(true, returned).mean() == pytest.approx(overall, abs=0.15)
 
 
 def test_bits_differ_exactly_when_g_points_into_a_wedge(drawn, states):
