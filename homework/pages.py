@@ -16,8 +16,9 @@ from scripts.mathml import mathml
 STYLE = Path(__file__).with_name("sheet.css").read_text(encoding="utf-8")
 INSTRUCTIONS = (
     "You may use a pocket calculator. Show your steps, and give your reasons in one or two "
-    "sentences. Round only your final answers, to three significant figures. All logarithms are "
-    "natural. If you need more room, use the back of the page."
+    "sentences. Round only your final answers, to three significant figures. If asked for the "
+    "smallest number that will do, give it exactly. All logarithms are natural. If you need more "
+    "room, use the back of the page."
 )
 SCHEME = (
     f"Each {MARK} is one mark, for the step before it. Numbers are rounded to {FIGURES} "

@@ -190,7 +190,8 @@ def linkage(b: int, c: int, e: int) -> Values:
     hierarchy". Give another explanation, and one way to check it.
     A: If distances concentrate, all the triangles are almost equilateral, so even noise is almost
     ultrametric. [1] Any one check: compare with shuffled columns, see whether all the merges are at
-    almost the same height, or see whether two halves of the columns give the same tree. [1]
+    almost the same height, or see whether two halves of the columns give the same large groups. A
+    high correlation between their two trees is not enough. [1]
     """
     gaps = (b, c - b, e - c)
     require(min(gaps) > 0 and len(set(gaps)) == 3)

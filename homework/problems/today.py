@@ -216,10 +216,10 @@ def linear_rule(a: float, d: int, N: int, level: float) -> Values:
 def screening(d: int, N: int, b: float) -> Values:
     r"""Screening genes.
 
-    A study measures one useful gene and $<<d>>$ useless ones, on $N = <<N>>$ patients. Each gene
-    gets a normal weight with variance $1/N$. Its mean is $<<b>>$ for the useful gene, and 0 for the
-    others. We keep a gene if its weight is above $t$. Use $\Phi(<<z>>) = 0.999$ and
-    $\Phi(<<power>>) = 0.9$.
+    A study measures one useful gene and $<<d>>$ useless ones, on $N = <<N>>$ patients. A gene's
+    weight is the average of its value times the patient's label, $\pm 1$. This weight is normal
+    with variance $1/N$. Its mean is $<<b>>$ for the useful gene, and 0 for the others. We keep a
+    gene if its weight is above $t$. Use $\Phi(<<z>>) = 0.999$ and $\Phi(<<power>>) = 0.9$.
 
     Q: Choose $t$ so that a useless gene is kept with probability 0.001. How many useless genes do
     you expect to keep?
@@ -233,7 +233,7 @@ def screening(d: int, N: int, b: float) -> Values:
     Q: Before the screening, someone applies one random rotation to every row, which mixes all the
     genes. Is any information lost? What happens to the screening, and why?
     A: Nothing is lost, because the rotation can be undone. [1] But the signal is now spread thinly
-    over all the columns. No weight stands out from the noise, so the screening fails. [1]
+    over all the columns. Every weight has a mean near 0, so we keep columns almost at random. [1]
     """
     z, power = quantile(0.999), quantile(0.9)
     patients = ((z + power) / b) ** 2
