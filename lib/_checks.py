@@ -81,6 +81,18 @@ def unit_for(X: Any) -> float:
     return float(2.0 ** (np.frexp(max(magnitude(X), 1e-300))[1] - 1))
 
 
+def padded(items: NDArray[Any], sizes: Indices, spare: float) -> NDArray[Any]:
+    """Deal the last axis of `items` into rows of these sizes, and fill them out with `spare`.
+
+    >>> padded(np.array([7, 8, 9]), np.array([1, 2]), 0).tolist()
+    [[7, 0], [8, 9]]
+    """
+    is_used = np.arange(sizes.max()) < sizes[:, None]
+    table = np.full(items.shape[:-1] + is_used.shape, spare)
+    table[..., is_used] = items
+    return table
+
+
 def listed(items: Any, most: int = 5) -> str:
     """The first few items, as text.
 

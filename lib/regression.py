@@ -253,13 +253,9 @@ def _contenders(
     for d in range(1, top):
         squares[d] += squares[d - 1]
 
-    # The chosen points come set by set. Each takes the next free place in its set's row.
-    row = chosen // N
-    sizes = np.bincount(row)
-    place = np.arange(len(chosen)) - (np.cumsum(sizes) - sizes)[row]
-    t, x = np.full((len(dimensions), sets, sizes.max()), np.inf), np.zeros((sets, sizes.max()))
-    t[:, row, place], x[row, place] = squares[dimensions - 1], signed
-    return t, np.broadcast_to(x, t.shape)
+    sizes = np.bincount(chosen // N)  # The chosen points come set by set.
+    t = _checks.padded(squares[dimensions - 1], sizes, np.inf)
+    return t, np.broadcast_to(_checks.padded(signed, sizes, 0.0), t.shape)
 
 
 def _within_reach(coarse: NDArray[np.uint8], dimensions: NDArray[np.int_], k: int) -> ArrayLike:

@@ -147,9 +147,11 @@ class Products:
     def doubt(self, rows: Indices, squares: Floats) -> Floats:
         """The most that rounding could add to one such square and take off another."""
         floats = np.finfo(self.rows.dtype)
-        error = (self.terms + 8) * floats.eps + TIE  # Each step can err by a share eps.
-        size = abs(squares) + self.norms[rows] + floats.tiny / floats.eps
-        return np.asarray(4 * error * size + self.blur)
+        # Each step of the formula can err by a share eps of |x|^2 + |y|^2.
+        share = (self.terms + 8) * floats.eps + TIE
+        # By the triangle inequality, that sum is at most a few times |x|^2 + |x - y|^2.
+        size = self.norms[rows] + abs(squares) + floats.tiny / floats.eps
+        return np.asarray(4 * share * size + self.blur)
 
 
 def _with_queries(table: Matrix, X: TableLike, queries: TableLike) -> Matrix:
@@ -203,13 +205,13 @@ def dense(X: Matrix) -> Any:
     return X.toarray() if sparse.issparse(X) else X
 
 
-def in_threads(work: Callable[[Indices], Any], rows: Indices, size: int) -> NDArray[Any]:
-    """Join the results of `work` on at most `size` rows at a time, which bounds its memory."""
+def in_threads(work: Callable[[Indices], Any], rows: Indices, size: int) -> list[Any]:
+    """The results of `work` on at most `size` rows at a time, which bounds its memory."""
     if len(rows) <= size:
-        return np.asarray(work(rows))
+        return [work(rows)]
     # Each thread holds a block of distances, so there are at most 8.
     threads = min([8, *(library.num_threads for library in BLAS.lib_controllers)])
     blocks = np.array_split(rows, min(threads * ceil(len(rows) / threads / size), len(rows)))
     # These threads take the place of BLAS's own, which would speed up only the products.
     with BLAS.limit(limits=1), ThreadPoolExecutor(threads) as pool:
-        return np.concatenate(list(pool.map(work, blocks)))
+        return list(pool.map(work, blocks))

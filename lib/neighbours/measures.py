@@ -67,7 +67,8 @@ def _contrast(space: Space, radii: Floats) -> float:
         D = np.sqrt(abs(products.squares(rows))) * products.unit if products else space.to_all(rows)
         return np.asarray((space.reported(D) / (space.n - 1)).sum(axis=1))
 
-    mean, kth = in_threads(means, np.arange(space.n), space.block), space.reported(radii)
+    mean = np.concatenate(in_threads(means, np.arange(space.n), space.block))
+    kth = space.reported(radii)
     with np.errstate(over="ignore"):
         among_copies = np.where(mean > space.blur**2, np.inf, 1.0)
         ratios = np.divide(mean, kth, out=among_copies, where=kth > 0)

@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.spatial import cKDTree
 from scipy.spatial.distance import cdist
 
-from lib._checks import Floats, Indices, Seed, count, generator, one_count, unit_for
+from lib._checks import Floats, Indices, Seed, count, generator, one_count, padded, unit_for
 from lib.neighbours.distances import TIE, TINY, Products, Space, in_threads
 from lib.neighbours.table import TableLike, as_column, fingerprints
 
@@ -128,24 +128,25 @@ class Search:
 
     def among_copies(self, rows: Indices) -> Indices:
         """A row with very many copies need only look at those that sit next after it."""
-        prints, width = fingerprints(self.space.table), 2 * self.k + DEARER
-        ranked = np.sort(prints)
-        if not (ranked[width:] == ranked[:-width]).any():
+        kind, width = pd.factorize(fingerprints(self.space.table))[0], 2 * self.k + DEARER
+        sizes = np.bincount(kind[: self.n], minlength=len(kind))
+        has_many = sizes[kind[rows]] >= width
+        if not has_many.any():
             return rows
-        kind = pd.factorize(prints)[0]
-        size = np.bincount(kind[: self.n], minlength=len(kind))[kind]
-        many = size[rows] >= width
-        place = kind * self.n + self.seat
-        order = np.argsort(place[: self.n])
-        start, own = np.searchsorted(place[order], [kind * self.n, place])
+        # Line the rows of X up kind by kind, each kind in the order of its seats.
+        rank = kind * self.n + self.seat
+        line = np.argsort(rank[: self.n])
+        place, starts = np.searchsorted(rank[line], rank), sizes.cumsum() - sizes
 
         def unsettled(block: Indices) -> Indices:
-            ahead = (own - start)[block, None] + np.arange(width)
-            listed = order[start[block, None] + ahead % size[block, None]]
+            start, size = starts[kind[block], None], sizes[kind[block], None]
+            # Walk on from each row's own place, and go round at the end of its kind.
+            listed = line[start + (place[block, None] - start + np.arange(width)) % size]
             reach = self.keep_best(block, listed, self.space.between(block[:, None], listed))
             return block[reach > 0]
 
-        return np.append(rows[~many], in_threads(unsettled, rows[many], LISTED // width + 1))
+        left = in_threads(unsettled, rows[has_many], LISTED // width + 1)
+        return np.concatenate([rows[~has_many], *left])
 
     def by_trees(self, rows: Indices) -> Indices:
         """List by a k-d tree, and return the rows for which even a long list was too short."""
@@ -175,12 +176,12 @@ class Search:
             tree = cKDTree(points.take(pool, axis=0), 32, compact_nodes=False, balanced_tree=False)
             width = self.k + 1 + (len(self.group) == self.n)  # A row of X also finds itself.
             while own.size and width <= len(pool) / DEARER:
-                own = in_threads(partial(unsettled, tree, pool, width), own, LISTED // width + 1)
-                width *= 4
+                work = partial(unsettled, tree, pool, width)
+                own, width = np.concatenate(in_threads(work, own, LISTED // width + 1)), 4 * width
             left.append(own)
         return np.concatenate(left)
 
-    def by_scan(self, products: Products | None, rows: Indices) -> Indices:
+    def by_scan(self, products: Products | None, rows: Indices) -> None:
         """Pass over all of X, and list every row that could be among the k nearest."""
         space = self.space
         values = products.squares(rows) if products else space.to_all(rows)
@@ -190,15 +191,12 @@ class Search:
         limit = kth + products.doubt(rows, kth) if products else space.tied(space.tied(kth))
         i, j = np.divmod(np.flatnonzero(values <= limit.astype(values.dtype)[:, None]), self.n)
         found = space.between(rows[i], j) if products else values[i, j]
-        # Short lists are padded to one length. A list with very many ties is taken on its own.
+        # A few rows may have very many ties. They go apart, so that the other lists stay short.
         sizes = np.bincount(i)
-        starts, is_long = sizes.cumsum() - sizes, sizes > 4 * LISTED / len(rows)
-        for some in [np.flatnonzero(~is_long), *np.argwhere(is_long)]:
-            places = np.arange(sizes[some].max(initial=self.k))
-            at = np.minimum(starts[some, None] + places, len(j) - 1)
-            padded = np.where(places < sizes[some, None], found[at], np.inf)
-            self.keep_best(rows[some], j[at], padded)
-        return rows[:0]
+        is_long = sizes > 4 * sizes.mean()
+        for some in filter(np.any, [~is_long, is_long]):
+            listed = padded(j[some[i]], sizes[some], 0)
+            self.keep_best(rows[some], listed, padded(found[some[i]], sizes[some], np.inf))
 
 
 def _tree_pays(space: Space, k: int) -> bool:
