@@ -233,3 +233,12 @@ def test_a_drawn_figure_is_freed_at_once_and_so_never_waits_for_a_full_collectio
     drawn = []
     figure_of(lambda ax: drawn.append(weakref.ref(ax.figure))).svg((), "f")
     assert drawn[0]() is None and gc.isenabled()
+
+
+def test_drawing_leaves_garbage_collection_off_for_a_reader_who_turned_it_off(figure_of):
+    gc.disable()
+    try:
+        figure_of(draw_power).svg((), "f")
+        assert not gc.isenabled()
+    finally:
+        gc.enable()

@@ -58,6 +58,7 @@ class SliderFigure:
     def svg(self, state: State, prefix: str) -> str:
         """Draw this state for a screen."""
         # A figure that outlives one garbage collection waits for a full one, which stalls a slider.
+        was_collecting = gc.isenabled()
         gc.disable()
         try:
             return frame.svg(
@@ -76,8 +77,9 @@ class SliderFigure:
                 f"{type(error).__name__}: {error}"
             ) from error
         finally:
-            gc.enable()
             gc.collect(0)
+            if was_collecting:
+                gc.enable()
 
     def pdf(self) -> bytes:
         """Draw the starting state for paper, with its slider values beneath."""
