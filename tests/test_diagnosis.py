@@ -17,7 +17,7 @@ from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 
 from lib import lab
 from lib.datasets import load
-from lib.diagnosis import Measures, diagnose, findings, readings, scoring
+from lib.diagnosis import Measures, diagnose, findings, scoring, suspects
 from lib.diagnosis.prepare import prepare
 from lib.neighbours import hubness, intrinsic_dimension, nearest, relative_contrast
 
@@ -77,6 +77,23 @@ def sorted_by_age(R):
     return X, X[:, 0] + R.normal(0, 5, 300)
 
 
+def sorted_by_class_and_then_a_column(R):
+    y = R.integers(2, size=300)
+    X = R.normal(size=(300, 2)) + np.outer(y, [2, 0])
+    order = np.lexsort((X[:, 0], y))
+    return X[order], y[order]
+
+
+def opening_hours(R):
+    hour = R.integers(24, size=600)
+    return np.c_[hour, R.integers(2, size=600)], (hour > 7) & (hour < 19)
+
+
+def classes_named_in_a_column(R):
+    X, y = tight_classes(R)
+    return pd.DataFrame(X).assign(name=[f"kind {i}" for i in y]), y
+
+
 def numbered_survey(R):
     X, y = survey(R)
     return pd.DataFrame(X).assign(row=range(600)), y
@@ -103,6 +120,39 @@ def patients(R):
     return pd.DataFrame(X[order]).assign(patient_id=who[order]), y[order]
 
 
+def patients_by_name(R):
+    X, y = patients(R)
+    return X.drop(columns="patient_id").assign(name=[f"P{i}" for i in X["patient_id"]]), y
+
+
+def patients_by_number(R):
+    X, y = patients(R)
+    return X.rename(columns={"patient_id": "nr"}), y
+
+
+def few_subjects(R):
+    X, y, who = people(R, 16, 20, 0.5)
+    order = R.permutation(320)
+    return pd.DataFrame(X[order]).assign(Subject=[f"S{i}" for i in who[order]]), y[order]
+
+
+def three_ill_patients(R):
+    X, _ = patients(R)
+    return X, X["patient_id"] < 3
+
+
+def panel_by_year(R):
+    W = R.normal(size=(20, 40, 5)).cumsum(axis=0).reshape(800, 5)
+    year, state = np.divmod(np.arange(800), 40)
+    return pd.DataFrame(W[:, :4]).assign(year=year, state=[f"s{i}" for i in state]), W[:, 4]
+
+
+def shuffled_days(R):
+    W = R.normal(size=(400, 6)).cumsum(axis=0)
+    table = pd.DataFrame(W).assign(date=pd.date_range("2020", periods=400).astype(str))
+    return table.sample(frac=1, random_state=R), 5
+
+
 def people_in_order(R):
     return people(R, 20, 30, 0.5)[:2]
 
@@ -125,6 +175,11 @@ def numbered_and_shuffled(R):
     X, y = numbered(R)
     rows = R.permutation(200)[:170]
     return X.iloc[rows], y[rows]
+
+
+def numbered_by_day(R):
+    X, y = numbered(R)
+    return X.assign(record=X["record"] // 10), y
 
 
 def near_copies(R):
@@ -153,8 +208,28 @@ def y_in_other_units(R):
     return X, np.exp(-X[:, 2])
 
 
+def y_rounded(R):
+    y = R.lognormal(12, 0.5, 400)
+    return pd.DataFrame(R.normal(size=(400, 5))).assign(thousands=(y / 1000).round()), y
+
+
+def with_gaps(table):
+    def with_gaps(R):
+        X, y = table(R)
+        return pd.DataFrame(X).mask(R.random(X.shape) < 0.1), y
+
+    return with_gaps
+
+
+def reason_for_leaving(R):
+    left = R.random(400) < 0.5
+    reason = np.where(left, R.choice(["price", "service", "moved"], 400), None)
+    return pd.DataFrame(R.normal(size=(400, 5))).assign(reason=reason), left
+
+
 HONEST = [tight_classes, sorted_digits, subjects_in_far_classes, blobs, income, dummies]
 HONEST += [survey, numbered_survey, sorted_by_y, sorted_by_age]
+HONEST += [sorted_by_class_and_then_a_column, opening_hours, classes_named_in_a_column]
 LEAKY = {
     walks: "row order",
     short_walks: "row order",
@@ -162,6 +237,13 @@ LEAKY = {
     people_in_order: "row order",
     noisy_people_by_subject: "row order",
     patients: "groups='patient_id'",
+    three_ill_patients: "groups='patient_id'",
+    patients_by_name: "groups='name'",
+    patients_by_number: "groups='nr'",
+    few_subjects: "groups='Subject'",
+    panel_by_year: "groups='state'",
+    shuffled_days: "sort the table by 'date'",
+    numbered_by_day: "keep=['record']",
     numbered: "keep=['record']",
     numbered_and_doubled: "keep=['record']",
     numbered_and_shuffled: "keep=['record']",
@@ -170,6 +252,10 @@ LEAKY = {
     oversampled: "own copies",
     graded: "keep=['grade']",
     y_in_other_units: "keep=[2]",
+    y_rounded: "keep=['thousands']",
+    with_gaps(graded): "keep=['grade']",
+    with_gaps(y_in_other_units): "keep=[2]",
+    reason_for_leaving: "keep=['reason']",
 }
 
 
@@ -214,6 +300,10 @@ def test_the_advised_argument_settles_the_verdict():
     assert diagnose(*patients(R), groups=range(500)).useful.verdict == "yes"
     assert diagnose(*numbered(R), keep=["record"]).useful.verdict == "yes"
     assert diagnose(*graded(R), keep=["grade"]).useful.verdict == "yes"
+    assert diagnose(*patients_by_name(R), groups="name").useful.verdict == "no evidence"
+    assert diagnose(*few_subjects(R), keep=["Subject"]).useful.verdict == "yes"
+    days = shuffled_days(R)[0].sort_values("date")
+    assert diagnose(days, 5, groups=days["date"].str[:7]).useful.verdict == "no evidence"
 
 
 def test_a_coin_toss_for_each_group_is_no_evidence_however_few_the_groups():
@@ -222,10 +312,10 @@ def test_a_coin_toss_for_each_group_is_no_evidence_however_few_the_groups():
         assert diagnose(X, y, groups=who).useful.verdict == "no evidence"
 
 
-@pytest.mark.parametrize("periods", [5, 25])
-def test_unrelated_walks_are_no_evidence_when_grouped_by_period(periods):
+@pytest.mark.parametrize(("table", "periods"), [(walks, 5), (walks, 25), (walks_among_noise, 25)])
+def test_unrelated_walks_are_no_evidence_when_grouped_by_period(table, periods):
     for seed in range(20):
-        X, y = walks(seeded(seed))
+        X, y = table(seeded(seed))
         report = diagnose(X, y, groups=np.arange(600) * periods // 600)
         assert report.useful.verdict == "no evidence"
 
@@ -250,6 +340,25 @@ def test_sites_in_runs_of_one_class_are_useful_when_grouped(seed):
     y = site // 10 % 2
     X = R.normal(size=(400, 3)) + 1.5 * y[:, None]
     assert diagnose(X, y, groups=site).useful.verdict == "yes"
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_curve_that_every_subject_follows_is_useful_when_grouped(seed):
+    subject, hour = np.divmod(np.arange(132), 11)
+    y = np.sin(np.pi * hour / 10) + seeded(seed).normal(0, 0.2, 132)
+    assert diagnose(hour[:, None], y, groups=subject).useful.verdict == "yes"
+
+
+def test_a_column_with_one_odd_row_is_no_give_away_and_does_not_sort_the_table():
+    X, _, who = people(seeded(0), 20, 30, 1.5)
+    y = who + seeded(1).normal(0, 9, 600)
+    report = diagnose(np.c_[X, y == y.max(), np.arange(600) == 0], y)
+    assert not report.faults.target_columns and "Adjacent rows held out" in report.readings
+
+
+def test_counts_that_fail_as_classes_are_advised_to_be_read_as_numbers():
+    X = seeded(0).normal(size=(100, 3))
+    assert "target='numbers'" in diagnose(X, np.arange(100) % 5).useful.next_step
 
 
 def test_a_series_is_useful_for_rows_that_are_mixed_in_among_its_own():
@@ -316,7 +425,7 @@ def test_a_fall_is_a_tenth_or_half_the_score_and_three_standard_errors(loss, spr
     before = np.full(100, first)
     after = before - loss + spread * np.tile([1, -1], 50)
     scores = [scoring.Scored(None, None, None, None, credits) for credits in (after, before)]
-    assert scores[0].falls_below(scores[1]) == falls
+    assert scores[0].falls_below(scores[1], strata=np.zeros(100, int)) == falls
 
 
 def test_the_test_makes_999_shuffles_in_which_each_group_takes_the_rows_of_one_other():
@@ -335,7 +444,7 @@ def test_a_copy_is_under_half_the_way_to_the_next_row(apart, copies):
     X[0, -1] = apart
     table = prepare(X, None, None, "auto", (), 20)
     sample = scoring.Sample(table, table.rows, 5, np.ones((2, 40)), {"metric": "euclidean"})
-    groups = readings.copies(sample, nearest(X, 21), by_chance=[2])
+    groups = suspects.copies(sample, nearest(X, 21), by_chance=[2])
     assert (groups[0] == groups[1], len(set(groups))) == (bool(copies), 40 - len(copies))
 
 

@@ -38,6 +38,7 @@ def with_cell(column, value, table=TREES):
         (CSV + "1,2,3,\n", "lack y are left out (1): 100."),
         (TREES.assign(remark="seen").to_csv(index=False), "one-hot coded (1): 'remark'"),
         (TREES.assign(name=[f"t{i}" for i in range(100)]).to_csv(index=False), "holds 't0'"),
+        (TREES.to_csv(), "ID is not a measurement: 'Unnamed: 0'"),
         (TREES.to_csv(index_label="treeID"), "ID is not a measurement: 'treeID'"),
     ],
     ids=lambda text: text[:20],

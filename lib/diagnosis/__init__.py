@@ -6,7 +6,7 @@ from typing import Any, Literal
 import numpy as np
 
 from lib._checks import Floats, Seed, generator, one_count
-from lib.diagnosis import findings, readings
+from lib.diagnosis import findings, readings, suspects
 from lib.diagnosis.prepare import prepare
 from lib.diagnosis.report import Compared, Diagnosis, Faults, Finding, Measures, Reading
 from lib.diagnosis.scoring import Sample, beats_chance, score, weighted
@@ -33,9 +33,10 @@ def diagnose(
 
     There are three separate answers: are the neighbours useful for `y`, are they near, and do
     the columns share structure? The first is scored under several readings of the table: as
-    given, without a counter or a column that gives y away, and with a row's copies, its ID or
-    its adjacent rows held out. If one falls well below the first, the verdict is "depends", and
-    the report names the cause and the argument that settles it.
+    given, without a counter or a column that gives y away, and with a row's copies, its
+    adjacent rows, or the rows of its subject or period held out. If one falls well below the
+    first, the verdict is "depends", and the report names the cause and the argument that settles
+    it.
 
     :param X: an array, a list of rows, a sparse matrix, or a pandas, Polars or Arrow table. Text
         of few values is one-hot coded, other text is left out, and missing cells are filled. The
@@ -48,8 +49,8 @@ def diagnose(
     :param k: how many neighbours to look at. X needs 2k rows, and at least 20.
     :param target: what `y` holds. ``"auto"`` takes text, booleans, and whole numbers that are few
         or evenly shared out as ``"classes"``, and the rest as ``"numbers"``.
-    :param keep: the names or numbers of columns to trust, even if they look like IDs or counters,
-        or give y away.
+    :param keep: the names or numbers of columns to trust, even if they look like IDs, subjects or
+        counters, or give y away.
     :param max_rows: a longer table is measured on a random sample. For `y`, the sample's
         neighbours still come from the whole table.
     :param rng: the seed of all shuffles and samples, and of ties in predicting `y`.
@@ -73,18 +74,19 @@ def diagnose(
     options: dict[str, Any] = {"metric": metric, "p": p, "rng": rng.integers(2**32)}
     sample = Sample(table, rows, k, scalings, options)
 
-    counters, answers = readings.suspect_columns(table, keep)
+    counters = suspects.counters(table)
+    answers = np.zeros_like(counters) if y is None else suspects.give_aways(table)
     plans = list(readings.without_columns(sample, counters, answers))
     trusted = plans[-1].sample
-    close = trusted.search(trusted.scalings[1], min(max(k, readings.LOOKOUT + 1), n - 1))
+    close = trusted.search(trusted.scalings[1], min(max(k, suspects.LOOKOUT + 1), n - 1))
     described = [_describe(sample, weights, rng) for weights in scalings]
     by_chance = nearest(_and_shuffled(trusted, trusted.scalings[1], rng)[1], **options).distances
-    copies = readings.copies(trusted, close, by_chance)
+    copies = suspects.copies(trusted, close, by_chance)
     faults = findings.faults(table, counters, answers, copies)
 
     scores, useful = [], Finding(findings.USEFUL, "not tested", "No y was given.")
     if y is not None:
-        plans += readings.held_out(trusted, copies) if groups is None else []
+        plans += readings.held_out(trusted, close, copies) if groups is None else []
         scores = [(plan, score(plan.sample, plan.groups)) for plan in plans]
         real = beats_chance(sample, scores[0][1].found, plans[0].series, rng)
         useful = findings.useful(table, scores, real)

@@ -9,9 +9,10 @@ from scipy.stats import mannwhitneyu
 
 from lib._checks import Indices, listed
 from lib.diagnosis.prepare import FEW, Table
-from lib.diagnosis.readings import Plan, identical_rows
+from lib.diagnosis.readings import Plan
 from lib.diagnosis.report import Faults, Finding, Measures, figure
 from lib.diagnosis.scoring import Sample, Scored
+from lib.diagnosis.suspects import identical_rows
 from lib.neighbours import Neighbours
 
 USEFUL = "Are the neighbours useful for y?"
@@ -21,6 +22,7 @@ CLEAR = 1.1  # Shuffling moves the neighbours out by more than this in digits, M
 LUCK = 1e-4  # Neighbours share distances, which makes a rank test's p-value too small.
 MOST = 0.9  # Columns with this share of the variance all but decide who is nearest.
 FAR = 10  # So many times the usual spread or distance makes a column dominant, or a row outlying.
+AMOUNTS = "If the classes are really amounts or ratings, pass target='numbers'."
 UNCHECKED = (
     "The verdict is for new rows drawn like these. A table cannot show that its columns were "
     "chosen by looking at y, that rows were made up from others, or that scattered rows share a "
@@ -38,16 +40,17 @@ def useful(table: Table, scores: list[tuple[Plan, Scored]], real: bool) -> Findi
     else:
         text = f"The neighbours' mean predicts y with R² of {both(*first.reading)}, against 0 for "
         text += "always guessing the mean. "
-    text += "Counting each class equally, the score " if table.classes else "The score "
-    text += f"of all k neighbours is {first.reading.score:z.2f}, where 0 is chance and 1 is best. "
+    text += "Counting each class equally, " if table.classes else "Going by the ranks of y, "
+    text += f"the score of all k neighbours is {first.reading.score:z.2f}, where 0 is chance and 1 "
+    text += "is best. "
     if not real:
         text += "A constant guess or a shuffled y can do as well."
         if table.groups is not None:
             text += " With few groups, or periods of one series, even a high score can be luck."
         step = "Another distance, fewer columns or more data may do better."
-        return Finding(USEFUL, "no evidence", text, step)
+        return Finding(USEFUL, "no evidence", text, AMOUNTS if _may_be_amounts(table) else step)
     for plan, scored in scores:
-        if scored.falls_below(first, plan.series):
+        if scored.falls_below(first, table.strata[plan.sample.rows], plan.series):
             text += f'But under the reading "{plan.name}" it falls to {scored.reading.score:z.2f}, '
             text += f"with {'accuracy' if table.classes else 'R²'} {both(*scored.reading)}. "
             return Finding(USEFUL, "depends", text + plan.cause, plan.step)
@@ -56,6 +59,10 @@ def useful(table: Table, scores: list[tuple[Plan, Scored]], real: bool) -> Findi
     step = f"Going by the score, use the {hardest.scaling} columns, and choose k by "
     step += "cross-validation." if table.groups is None else "grouped cross-validation."
     return Finding(USEFUL, "yes" if first.reading.score >= WEAK else "weakly", text, step)
+
+
+def _may_be_amounts(table: Table) -> bool:
+    return len(table.classes) > 2 and pd.Index(list(table.classes)).dtype.kind in "iuf"
 
 
 def near(raw: Measures, standardised: Measures, faults: Faults, k: int) -> Finding:
@@ -135,8 +142,8 @@ def notes(sample: Sample, close: Neighbours) -> Iterator[Finding]:
         sizes = [f"{name!r} ({size:,})" for name, size in table.classes.items()]
         more = " and others" if len(sizes) > FEW else ""
         read.append(f"y is read as {len(sizes):,} classes: {', '.join(sizes[:FEW])}{more}.")
-        if len(sizes) > 2 and pd.Index(list(table.classes)).dtype.kind in "iuf":
-            read.append("If they are amounts or ratings, pass target='numbers'.")
+        if _may_be_amounts(table):
+            read.append(AMOUNTS)
     elif table.y is not None:
         read.append("y is read as numbers. If they stand for classes, pass target='classes'.")
     if read:

@@ -14,7 +14,8 @@ from lib.neighbours import as_column, as_frame, as_table
 
 FEW = 20  # Up to so many values are categories. More are usually names, dates or amounts.
 STRAYS = 3  # Numbers with more kinds of text than this among them are codes, such as tickets.
-ID_NAME = re.compile(r"(?i:(^|[\W_])(uu)?id($|[\W_]))|[a-z]I[dD]$")
+#: Such as id, patient_id or userId, or the row labels that `to_csv` saves by default.
+ID_NAME = re.compile(r"(?i:(^|[\W_])(uu)?id($|[\W_]))|[a-z]I[dD]$|^Unnamed: 0$")
 #: A number that pandas cannot read, such as 1,268.10 or 4,5 or $12 or 7%.
 DRESSED_NUMBER = r"[-−+$€£ ]*\d+([,.'\s]\d{3})*([,.]\d+)?[%$€£ ]*"
 
@@ -30,13 +31,25 @@ class Table(NamedTuple):
     y: Any  # Class numbers, floats or None.
     classes: dict[object, int]  # The size of each class. It is empty if y holds numbers.
     groups: Indices | None
-    ids: dict[object, Indices]  # The columns named like IDs, which are not in X.
+    frame: pd.DataFrame  # The reader's columns, before any was coded, filled or left out.
+    ids: list[object]  # The columns named like IDs, which are not in X.
+    keep: Collection[object]
     changes: list[str]
 
     @property
     def weights(self) -> Floats:
         """The factors that standardise the columns. A constant column gets 0."""
         return 1 / np.where(self.spread > 0, self.spread, np.inf)
+
+    @property
+    def doubted(self) -> Any:
+        """Which columns of X may be suspected: those that vary, unless the reader trusts them."""
+        return (self.spread > 0) & ~self.names.isin(self.keep)
+
+    @property
+    def strata(self) -> Indices:
+        """Each row's class. If y holds numbers, all the rows count as one."""
+        return np.asarray(self.y if self.classes else np.zeros(len(self.rows), int))
 
     def names_of(self, columns: Any) -> tuple[object, ...]:
         """The names behind some columns of X."""
@@ -85,8 +98,7 @@ def prepare(
         X, names = _encode(frame.drop(columns=ids), changes)
     y, classes = (None, {}) if y is None else _read_y(as_column(y[rows], rows), target)
     groups = None if groups is None else numbered(as_column(groups[rows], rows, "groups"))
-    by_id = {name: numbered(frame[name]) for name in ids}
-    return Table(X, shape, names, rows, _spread(X), y, classes, groups, by_id, changes)
+    return Table(X, shape, names, rows, _spread(X), y, classes, groups, frame, ids, keep, changes)
 
 
 def numbered(labels: Any) -> Indices:

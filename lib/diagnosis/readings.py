@@ -1,26 +1,16 @@
-"""The readings of a table, each of which removes one suspect: a column, or a grouping of rows.
+"""The readings of a table, each of which removes one suspect: a column, or a grouping of rows."""
 
-If the score survives, the suspect was harmless, so the tests that name suspects can be crude.
-"""
-
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
-from lib._checks import Floats, Indices, listed
+from lib._checks import Indices, listed
+from lib.diagnosis import suspects
 from lib.diagnosis.prepare import Table, numbered
-from lib.diagnosis.scoring import Sample, comparable, weighted
-from lib.neighbours import Neighbours, fingerprints
-
-STRETCHES = 5  # As in five-fold validation, four fifths of the rows are left to learn from.
-LOOKOUT = 20  # The most near copies that a row can have. More are a cluster.
-CLOSE = 0.5  # A copy is at most this share of the way to the next row, and to a chance neighbour.
-USUAL = 0.25  # A chance neighbour is as near as the lower quartile of those in shuffled columns.
-SERIAL = 0.6  # A series' squared steps are under this share of those between distant rows.
+from lib.diagnosis.scoring import Sample
+from lib.neighbours import Neighbours
 
 
 class Plan(NamedTuple):
@@ -34,12 +24,6 @@ class Plan(NamedTuple):
     series: bool = False  # Whether its groups are pieces of one series.
 
 
-def suspect_columns(table: Table, keep: Collection[object]) -> tuple[Any, Any]:
-    """Which columns look like counters, and which give y away."""
-    doubted = (table.spread > 0) & ~table.names.isin(keep)
-    return doubted & _counters(table), doubted & (table.y is not None and _give_aways(table))
-
-
 def without_columns(sample: Sample, counters: Any, answers: Any) -> Iterator[Plan]:
     """The table as given, and then without its suspect columns."""
     table = sample.table
@@ -47,7 +31,8 @@ def without_columns(sample: Sample, counters: Any, answers: Any) -> Iterator[Pla
         yield Plan("As given", sample, None)
     else:
         cuts = np.diff(table.groups) != 0
-        series = table.y is not None and bool(0 < cuts.mean() < 1) and _runs_on(sample, cuts)
+        is_cut = table.y is not None and bool(0 < cuts.mean() < 1)
+        series = is_cut and suspects.is_series(sample, cuts)
         yield Plan("By the groups given", sample, table.groups, series=series)
     counter = (
         "The score rests on {0}, which looks like a count of the rows.",
@@ -66,14 +51,11 @@ def without_columns(sample: Sample, counters: Any, answers: Any) -> Iterator[Pla
             yield Plan(f"Without a {kind}", sample, table.groups, cause, step)
 
 
-def held_out(sample: Sample, copies: Indices) -> list[Plan]:
+def held_out(sample: Sample, close: Neighbours, copies: Indices) -> list[Plan]:
     """The readings that hold rows out together, and still leave k rows to learn from."""
-    table, plans = sample.table, []
+    table = sample.table
     alone = f"pass groups=range({table.shape[0]})."
-    for name, ids in table.ids.items():
-        cause = f"Rows are predicted by others with the same {name!r}."
-        step = f"If new rows will have new IDs, pass groups={name!r}. If not, {alone}"
-        plans.append(Plan(f"By {name!r}", sample, ids, cause, step))
+    plans = [_by_value(sample, name, alone) for name in table.ids]
 
     largest = listed(table.rows[copies == np.bincount(copies).argmax()])
     cause = f"Rows are predicted by their own copies or near copies, such as rows {largest}."
@@ -82,93 +64,44 @@ def held_out(sample: Sample, copies: Indices) -> list[Plan]:
     plans.append(Plan("Copies held out", sample, copies, cause, step))
 
     # If the table is merely sorted, a stretch is a range of values: hard to predict, but no leak.
-    series = _runs_on(sample, slice(None))
-    if series or not _is_sorted(sample):
+    series = suspects.is_series(sample)
+    if series or not suspects.is_sorted(sample):
         cause = "The row order matters: rows are predicted by those next to them, as in a time "
-        cause += "series or repeated measurements."
+        cause += "series, repeated measurements, or a table that comes in blocks."
         step = "Pass groups= with each row's subject, site or period. If new rows will be mixed in "
         step += f"among these, {alone}"
-        plans.append(Plan("Adjacent rows held out", sample, _stretches(table), cause, step, series))
+        stretches = _stretches(table, table.rows)
+        plans.append(Plan("Adjacent rows held out", sample, stretches, cause, step, series))
+
+    for name in suspects.sources(sample, close):
+        plans.append(_by_period(sample, name, alone) or _by_value(sample, name, alone))
     most = len(table.rows) - sample.k
-    return [plan for plan in plans if 1 < np.bincount(plan.groups).max() <= most]
+    plans = [plan for plan in plans if 1 < np.bincount(plan.groups).max() <= most]
+    # Groups that are the classes under other names would leave no row a neighbour to match.
+    return [plan for plan in plans if not np.array_equal(plan.groups, table.y)]
 
 
-def identical_rows(table: Table, weights: Floats) -> Indices:
-    """A number for each row, which rows that agree in the weighted columns share."""
-    return numbered(fingerprints(weighted(table.X, weights)))
+def _by_value(sample: Sample, name: object, alone: str) -> Plan:
+    """Hold out the rows that share a value of this column."""
+    cause = f"Rows are predicted by others with the same {name!r}."
+    step = "If it marks a source, such as a patient, and new rows will come from new sources, "
+    step += f"pass groups={name!r}. If not, {alone}"
+    return Plan(f"By {name!r}", sample, numbered(sample.table.frame[name]), cause, step)
 
 
-def _moves(X: Any) -> tuple[Indices, Indices]:
-    """How often each column rises, and how often it falls, from one row to the next."""
-    return (X[1:] > X[:-1]).sum(axis=0), (X[1:] < X[:-1]).sum(axis=0)
+def _by_period(sample: Sample, name: object, alone: str) -> Plan | None:
+    """Hold out the rows of one period, if this column holds dates such as 2024-12-31."""
+    column = sample.table.frame[name]
+    dates = pd.to_datetime(column.astype(str), format="ISO8601", errors="coerce", utc=True)
+    if name in sample.table.names or dates.count() <= column.count() / 2:
+        return None
+    cause = f"Rows are predicted by others that are close to them in {name!r}."
+    step = f"If new rows will come later, sort the table by {name!r}, and pass groups= with each "
+    step += f"row's period. If not, {alone}"
+    return Plan(f"By periods of {name!r}", sample, _stretches(sample.table, dates), cause, step)
 
 
-def _counters(table: Table) -> Any:
-    """Which columns rise or fall strictly, or number the rows in any order, repeated rows apart."""
-    X = table.X[np.unique(identical_rows(table, table.weights), return_index=True)[1]]
-    n = X.shape[0]
-    found = np.maximum(*_moves(X)) == n - 1
-    # The numbers 1 to n have a spread of 0.29 n, or somewhat more if rows have been dropped.
-    maybe = np.flatnonzero((table.spread > n / 4) & (table.spread < n / 2))
-    steps = np.diff(np.sort(sparse.csc_array(X[:, maybe]).toarray(), axis=0), axis=0)
-    found[maybe] |= ((steps > 0) & (steps % 1 == 0)).all(axis=0)
-    return found
-
-
-def _give_aways(table: Table) -> Any:
-    """Which columns are fixed by the class, or rise and fall exactly as a numerical y does."""
-    order = np.argsort(table.y, kind="stable")
-    X, steps = table.X[order], np.diff(table.y[order]) != 0
-    rises, falls = _moves(X)
-    with_y = steps.astype(np.float32) @ (X[1:] != X[:-1])
-    fixed = (with_y == rises + falls) & (with_y > 0)
-    return fixed if table.classes else fixed & (np.maximum(rises, falls) == steps.sum())
-
-
-def copies(sample: Sample, found: Neighbours, by_chance: Floats) -> Indices:
-    """Group the rows that are far closer to each other than to the rest, and than `by_chance`."""
-    table, usual = sample.table, np.quantile(by_chance, USUAL)
-    n = len(table.rows)
-    T = found.distances[:, : min(LOOKOUT, n // 10) + 1]  # More than a tenth is a cluster too.
-    if sample.options["metric"] == "cosine":  # That distance is the square of a length.
-        T, usual = np.sqrt(T), np.sqrt(usual)
-    before_gap = T[:, :-1] * (T[:, :-1] < CLOSE * np.minimum(T[:, 1:], usual))
-    i, place = np.nonzero(before_gap.max(axis=1, keepdims=True) >= T)
-    # A graph of the sets of identical rows, in which near copies are linked.
-    same = identical_rows(table, sample.scalings[1])
-    ends = same[sample.rows[i]], same[found.indices[i, place]]
-    groups = connected_components(sparse.coo_array((np.ones(len(i)), ends), (n, n)))[1][same]
-    # Where shuffled columns give identical rows too, they are separate observations.
-    innocent = np.full(n, usual == 0)
-    if table.classes:  # So are rows that make up most of a tight class.
-        cells = pd.DataFrame({"y": table.y, "group": groups})
-        share = cells.groupby(["y", "group"]).transform("size") / np.bincount(cells.y)[cells.y]
-        innocent |= share.to_numpy() > 1 / 2
-    return numbered(np.where(innocent, np.nan, groups))
-
-
-def _stretches(table: Table) -> Indices:
-    """Cut the table, or each class, into a few runs of rows."""
-    strata = pd.Series(table.y if table.classes else np.zeros(len(table.rows), int))
-    runs = strata.groupby(strata)
-    return np.asarray(runs.cumcount() * STRETCHES // runs.transform("size"))
-
-
-def _is_sorted(sample: Sample) -> bool:
-    """Whether the table is sorted by a column, or by a numerical y."""
-    table = sample.table
-    ordered = (np.minimum(*_moves(table.X)) == 0) & (sample.scalings[1] > 0)
-    return bool(ordered.any() or (not table.classes and min(_moves(table.y)) == 0))
-
-
-def _runs_on(sample: Sample, steps: Any) -> bool:
-    """Whether y or the unsorted columns move as a series does, at these steps from row to row."""
-    table = sample.table
-    # A twentieth of the table is far along a series, but a small step in a sorted column.
-    lag = max(len(table.rows) // 20, 2)
-    for X, weights in (comparable(table)[:, None], np.ones(1)), (table.X, sample.scalings[1]):
-        Z = weighted(X, weights * (np.minimum(*_moves(X)) > 0))
-        adjacent, apart = (((Z[step:] - Z[:-step]) ** 2).sum(axis=1) for step in (1, lag))
-        if adjacent[steps].mean() < SERIAL * apart.mean():
-            return True
-    return False
+def _stretches(table: Table, times: Any) -> Indices:
+    """Cut the table, or each class, into a few runs of rows in the order of their times."""
+    runs = pd.Series(times).groupby(table.strata)
+    return numbered((runs.rank("min") - 1) * suspects.STRETCHES // runs.transform("count"))

@@ -53,11 +53,13 @@ class Scored(NamedTuple):
     found: Indices
     credits: Floats
 
-    def falls_below(self, first: "Scored", series: bool = False) -> bool:
+    def falls_below(self, first: "Scored", strata: Indices, series: bool = False) -> bool:
         """Whether the score has lost `FALL`, or half of a weak score, and not by luck."""
         loss = first.credits - self.credits
+        # Each class has a fixed share of the score, so only the scatter within classes is luck.
+        scatter = loss - pd.Series(loss).groupby(strata).transform("mean").to_numpy()
         # Independent rows can lose by luck. In a series a loss is what we expect.
-        luck = 0 if series else ERRORS * loss.std() / np.sqrt(len(loss))
+        luck = 0 if series else ERRORS * scatter.std() / np.sqrt(len(loss))
         return bool(loss.mean() > max(min(FALL, first.credits.mean() / 2), luck))
 
 
