@@ -55,7 +55,7 @@ def held_out(sample: Sample, close: Neighbours, copies: Indices) -> list[Plan]:
     """The readings that hold rows out together, and still leave k rows to learn from."""
     table = sample.table
     alone = f"pass groups=range({table.shape[0]})."
-    plans = [_by_value(sample, name, alone) for name in table.ids]
+    plans = [_by_value(sample, name, alone) for name in suspects.named_sources(table)]
 
     largest = listed(table.rows[copies == np.bincount(copies).argmax()])
     cause = f"Rows are predicted by their own copies or near copies, such as rows {largest}."
@@ -73,7 +73,7 @@ def held_out(sample: Sample, close: Neighbours, copies: Indices) -> list[Plan]:
         stretches = _stretches(table, table.rows)
         plans.append(Plan("Adjacent rows held out", sample, stretches, cause, step, series))
 
-    for name in suspects.sources(sample, close):
+    for name in suspects.other_sources(sample, close):
         plans.append(_by_period(sample, name, alone) or _by_value(sample, name, alone))
     most = len(table.rows) - sample.k
     plans = [plan for plan in plans if 1 < np.bincount(plan.groups).max() <= most]

@@ -66,14 +66,17 @@ def give_aways(table: Table) -> Any:
     return found & table.doubted
 
 
-def sources(sample: Sample, close: Neighbours) -> list[object]:
-    """The columns, IDs apart, that may say where a row comes from."""
+def named_sources(table: Table) -> list[object]:
+    """The columns whose names say that they tell where a row comes from."""
+    people = [name for name in table.frame if PERSON.fullmatch(str(name))]
+    return [name for name in dict.fromkeys([*table.ids, *people]) if name not in table.keep]
+
+
+def other_sources(sample: Sample, close: Neighbours) -> list[object]:
+    """The other columns that may tell so: any that is not measured, and a hidden ID."""
     table, hidden = sample.table, _hidden_id(sample, close)
-    return [
-        name
-        for name in table.frame.columns.difference([*table.ids, *table.keep], sort=False)
-        if name not in table.names or name in hidden or PERSON.fullmatch(str(name))
-    ]
+    rest = table.frame.columns.difference([*named_sources(table), *table.keep], sort=False)
+    return [name for name in rest if name not in table.names or name in hidden]
 
 
 def _hidden_id(sample: Sample, close: Neighbours) -> tuple[object, ...]:
