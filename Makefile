@@ -1,5 +1,6 @@
 # Every target installs into .venv just what it needs, at the versions in requirements.txt.
-PYTHON ?= python3
+# The tests need onnxruntime, which has no build for a Python newer than that in .python-version.
+PYTHON ?= $(shell command -v python$$(cat .python-version) || echo python3)
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 BIN := .venv/bin
 # `make` takes this file to mean that the extra of that name in pyproject.toml is installed.
@@ -50,7 +51,7 @@ try: browser $(if $(filter firefox,$(ON)),book)
 	$(BIN)/python -m scripts.elsewhere $(ON)
 
 # UPGRADE=1 moves to the newest versions. Binder gets a subset, and brings its own JupyterLab.
-COMPILE := $(BIN)/uv pip compile pyproject.toml --quiet --no-annotate --python-version 3.11 \
+COMPILE := $(BIN)/uv pip compile pyproject.toml --quiet --no-annotate --python-version 3.12 \
 	--custom-compile-command "make pins"
 pins: $(HAS)pins
 	$(COMPILE) --all-extras --universal $(if $(UPGRADE),--upgrade) -o requirements.txt

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
-from itertools import groupby, islice
+from itertools import batched, groupby
 from typing import Any
 
 import numpy as np
@@ -29,7 +29,7 @@ def embed(texts: str | Sequence[str]) -> np.typing.NDArray[np.float64]:
     # Windows of the same length go through the network together, which is twice as fast.
     X = np.zeros((len(column), DIMENSION))
     for length, alike in groupby(sorted(windows, key=lambda w: len(w[1])), lambda w: len(w[1])):
-        while batch := list(islice(alike, BATCH // length)):
+        for batch in batched(alike, BATCH // length):
             rows, ids = (np.array(part, dtype=np.int64) for part in zip(*batch, strict=True))
             feed = {"input_ids": ids, "attention_mask": 0 * ids + 1, "token_type_ids": 0 * ids}
             np.add.at(X, rows, network.run(None, feed)[0].sum(axis=1))

@@ -13,20 +13,15 @@ jobs:
   test:
     runs-on: ubuntu-latest
     timeout-minutes: 60
-    strategy:
-      fail-fast: false
-      matrix:
-        python: ["3.11", "3.14"] # The oldest and the newest that the book supports.
     steps:
       - uses: actions/checkout@v7
       - uses: actions/setup-python@v6
         with:
-          python-version: ${{ matrix.python }}
+          python-version-file: .python-version
           cache: pip
       # The tests build the site, so what is published is what was tested.
       - run: .ci/run
       - uses: actions/upload-pages-artifact@v5
-        if: matrix.python == '3.14'
         with:
           path: _build/html
 

@@ -16,7 +16,7 @@ jobs:
       - uses: actions/checkout@v7
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.x"
+          python-version-file: .python-version
       - run: make pins UPGRADE=1
       - run: git diff requirements.txt
       - run: .ci/run

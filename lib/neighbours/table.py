@@ -1,6 +1,6 @@
 """Turn whatever table the reader has into finite floats, or say which column stands in the way."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,9 +9,9 @@ from scipy import sparse
 from lib._checks import Floats, listed, magnitude
 
 #: An array, a list of rows, a SciPy sparse matrix, or a pandas, Polars or Arrow table.
-TableLike: TypeAlias = Any
+type TableLike = Any
 #: A checked table: a float64 array or CSR array. It may be the caller's own, so is never written.
-Matrix: TypeAlias = Any
+type Matrix = Any
 
 LARGEST = 1e307  # Beyond this, the difference of two cells can overflow.
 NUMBERS = ("integer", "floating", "mixed-integer-float", "decimal", "boolean", "empty")

@@ -64,7 +64,7 @@ def test_binder_pins_every_dependency_at_a_version_that_the_book_pins():
 def test_repo2docker_uses_the_binder_folder_and_keeps_lib_editable():
     user = ["--user-id", "1000", "--user-name", "jovyan"]
     recipe = call(sys.executable, "-m", "repo2docker", "--no-build", *user, ".", cwd=ROOT)
-    # The recipe escapes the name of its environment file, py-3.11.
-    assert "py-2d3-2e11" in recipe and "binder/requirements.txt" in recipe
+    # The recipe escapes the name of its environment file, py-3.14.
+    assert "py-2d3-2e14" in recipe and "binder/requirements.txt" in recipe
     assert "binder/postBuild" in recipe
     assert not re.search(r"pip install --no-cache-dir \.", recipe)
