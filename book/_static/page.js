@@ -9,6 +9,9 @@ document
   .querySelectorAll("article :is(pre, div.math, .pst-scrollable-table-container)")
   .forEach((element) => scrollers.observe(element));
 
+// Voice control needs a button's name to be the words that it shows. The theme's label has fewer.
+document.querySelector(".search-button-field")?.removeAttribute("aria-label");
+
 // Browsers would break a line between a formula and what touches it: a bracket, a comma, "-th".
 for (const formula of document.querySelectorAll("span.math")) {
   const { previousSibling: before, nextSibling: after } = formula;

@@ -61,9 +61,14 @@ def test_binder_pins_every_dependency_at_a_version_that_the_book_pins():
     assert binder <= pins("requirements.txt")
 
 
-def test_repo2docker_uses_the_binder_folder_and_keeps_lib_editable():
+def test_repo2docker_uses_the_binder_folder_and_keeps_lib_editable(tmp_path):
+    # Binder sees only what git holds, and repo2docker refuses the links in .venv.
+    ignored = [line.strip("/") for line in (ROOT / ".gitignore").read_text().split()]
+    clone = shutil.copytree(
+        ROOT, tmp_path / "clone", ignore=shutil.ignore_patterns(".git", *ignored)
+    )
     user = ["--user-id", "1000", "--user-name", "jovyan"]
-    recipe = call(sys.executable, "-m", "repo2docker", "--no-build", *user, ".", cwd=ROOT)
+    recipe = call(sys.executable, "-m", "repo2docker", "--no-build", *user, ".", cwd=clone)
     # The recipe escapes the name of its environment file, py-3.14.
     assert "py-2d3-2e14" in recipe and "binder/requirements.txt" in recipe
     assert "binder/postBuild" in recipe
