@@ -91,7 +91,19 @@ def opening_hours(R):
 
 def classes_named_in_a_column(R):
     X, y = tight_classes(R)
-    return pd.DataFrame(X).assign(name=[f"kind {i}" for i in y]), y
+    return pd.DataFrame(X).assign(name=[None, *(f"kind {i}" for i in y[1:])]), y
+
+
+def born_and_aged(R):
+    age = R.uniform(20, 80, 300)
+    born = (pd.Timestamp("2024") - pd.to_timedelta((365 * age).round(), "D")).astype(str)
+    table = pd.DataFrame({"born": born, "age": age.astype(int), "mass": R.normal(70, 9, 300)})
+    return table, age + R.normal(0, 15, 300) > 50
+
+
+def sorted_by_grade(R):
+    grade = np.sort(R.integers(4, size=200))
+    return np.c_[grade, R.normal(size=200)], grade + R.normal(0, 0.5, 200)
 
 
 def numbered_survey(R):
@@ -107,6 +119,16 @@ def walks(R):
 def walks_among_noise(R):
     X, y = walks(R)
     return X.assign(**{name: R.normal(size=600) for name in "abcde"}), y
+
+
+def blurred_walks(R):
+    W = R.normal(size=(600, 5)).cumsum(axis=0)
+    return W[:, :4] / 8 + R.normal(0, 1.5, (600, 4)), W[:, 4]
+
+
+def monthly_walks(R):
+    X, y = walks_among_noise(R)
+    return X.drop(columns="year").assign(month=np.arange(600) % 12), y
 
 
 def short_walks(R):
@@ -157,9 +179,14 @@ def people_in_order(R):
     return people(R, 20, 30, 0.5)[:2]
 
 
-def noisy_people_by_subject(R):
+def noisy_people_by_number(R):
     X, y, who = people(R, 20, 30, 1.5)
-    return pd.DataFrame(X).assign(subject=who), y
+    return pd.DataFrame(X).assign(nr=who), y
+
+
+def noisy_people_by_subject(R):
+    X, y = noisy_people_by_number(R)
+    return X.rename(columns={"nr": "subject"}), y
 
 
 def numbered(R):
@@ -230,12 +257,14 @@ def reason_for_leaving(R):
 HONEST = [tight_classes, sorted_digits, subjects_in_far_classes, blobs, income, dummies]
 HONEST += [survey, numbered_survey, sorted_by_y, sorted_by_age]
 HONEST += [sorted_by_class_and_then_a_column, opening_hours, classes_named_in_a_column]
+HONEST += [born_and_aged, sorted_by_grade]
 LEAKY = {
     walks: "row order",
     short_walks: "row order",
     walks_among_noise: "row order",
     people_in_order: "row order",
-    noisy_people_by_subject: "row order",
+    noisy_people_by_number: "row order",
+    noisy_people_by_subject: "groups='subject'",
     patients: "groups='patient_id'",
     three_ill_patients: "groups='patient_id'",
     patients_by_name: "groups='name'",
@@ -312,7 +341,10 @@ def test_a_coin_toss_for_each_group_is_no_evidence_however_few_the_groups():
         assert diagnose(X, y, groups=who).useful.verdict == "no evidence"
 
 
-@pytest.mark.parametrize(("table", "periods"), [(walks, 5), (walks, 25), (walks_among_noise, 25)])
+@pytest.mark.parametrize(
+    ("table", "periods"),
+    [(walks, 5), (walks, 25), (walks_among_noise, 25), (blurred_walks, 120), (monthly_walks, 50)],
+)
 def test_unrelated_walks_are_no_evidence_when_grouped_by_period(table, periods):
     for seed in range(20):
         X, y = table(seeded(seed))
@@ -354,6 +386,13 @@ def test_a_column_with_one_odd_row_is_no_give_away_and_does_not_sort_the_table()
     y = who + seeded(1).normal(0, 9, 600)
     report = diagnose(np.c_[X, y == y.max(), np.arange(600) == 0], y)
     assert not report.faults.target_columns and "Adjacent rows held out" in report.readings
+
+
+@pytest.mark.parametrize(("notes", "flagged"), [(19, ()), (20, ("note",))])
+def test_a_column_needs_twenty_cells_to_count_as_a_give_away(notes, flagged):
+    y = np.arange(200) % 2
+    table = pd.DataFrame(seeded(0).normal(size=(200, 3))).assign(note=pd.Series(y[:notes]))
+    assert diagnose(table, y).faults.target_columns == flagged
 
 
 def test_counts_that_fail_as_classes_are_advised_to_be_read_as_numbers():

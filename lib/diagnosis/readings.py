@@ -32,7 +32,7 @@ def without_columns(sample: Sample, counters: Any, answers: Any) -> Iterator[Pla
     else:
         cuts = np.diff(table.groups) != 0
         is_cut = table.y is not None and bool(0 < cuts.mean() < 1)
-        series = is_cut and suspects.is_series(sample, cuts)
+        series = is_cut and suspects.cuts_a_series(sample, cuts)
         yield Plan("By the groups given", sample, table.groups, series=series)
     counter = (
         "The score rests on {0}, which looks like a count of the rows.",
@@ -70,15 +70,17 @@ def held_out(sample: Sample, close: Neighbours, copies: Indices) -> list[Plan]:
         cause += "series, repeated measurements, or a table that comes in blocks."
         step = "Pass groups= with each row's subject, site or period. If new rows will be mixed in "
         step += f"among these, {alone}"
-        stretches = _stretches(table, table.rows)
+        stretches = _stretches(table.rows, table.strata)
         plans.append(Plan("Adjacent rows held out", sample, stretches, cause, step, series))
 
     for name in suspects.other_sources(sample, close):
-        plans.append(_by_period(sample, name, alone) or _by_value(sample, name, alone))
+        dates = _dates(table, name)
+        if dates is None:
+            plans.append(_by_value(sample, name, alone))
+        elif suspects.is_series(sample, dates.to_numpy().argsort(kind="stable")):
+            plans.append(_by_period(sample, dates, alone))
     most = len(table.rows) - sample.k
-    plans = [plan for plan in plans if 1 < np.bincount(plan.groups).max() <= most]
-    # Groups that are the classes under other names would leave no row a neighbour to match.
-    return [plan for plan in plans if not np.array_equal(plan.groups, table.y)]
+    return [plan for plan in plans if 1 < np.bincount(plan.groups).max() <= most]
 
 
 def _by_value(sample: Sample, name: object, alone: str) -> Plan:
@@ -89,19 +91,23 @@ def _by_value(sample: Sample, name: object, alone: str) -> Plan:
     return Plan(f"By {name!r}", sample, numbered(sample.table.frame[name]), cause, step)
 
 
-def _by_period(sample: Sample, name: object, alone: str) -> Plan | None:
-    """Hold out the rows of one period, if this column holds dates such as 2024-12-31."""
-    column = sample.table.frame[name]
-    dates = pd.to_datetime(column.astype(str), format="ISO8601", errors="coerce", utc=True)
-    if name in sample.table.names or dates.count() <= column.count() / 2:
-        return None
+def _by_period(sample: Sample, dates: pd.Series, alone: str) -> Plan:
+    """Hold out the rows of one period."""
+    name, periods = dates.name, _stretches(dates, np.zeros(len(dates)))
     cause = f"Rows are predicted by others that are close to them in {name!r}."
     step = f"If new rows will come later, sort the table by {name!r}, and pass groups= with each "
     step += f"row's period. If not, {alone}"
-    return Plan(f"By periods of {name!r}", sample, _stretches(sample.table, dates), cause, step)
+    return Plan(f"By periods of {name!r}", sample, periods, cause, step, series=True)
 
 
-def _stretches(table: Table, times: Any) -> Indices:
-    """Cut the table, or each class, into a few runs of rows in the order of their times."""
-    runs = pd.Series(times).groupby(table.strata)
+def _dates(table: Table, name: object) -> pd.Series | None:
+    """The rank of each row's date, if the column holds dates such as 2024-12-31."""
+    column = table.frame[name]
+    dates = pd.to_datetime(column.astype(str), format="ISO8601", errors="coerce", utc=True)
+    return dates.rank() if name not in table.names and dates.count() > column.count() / 2 else None
+
+
+def _stretches(times: Any, strata: Any) -> Indices:
+    """Cut each stratum into a few runs of rows, in the order of their times."""
+    runs = pd.Series(times).groupby(strata)
     return numbered((runs.rank("min") - 1) * suspects.STRETCHES // runs.transform("count"))

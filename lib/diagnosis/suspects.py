@@ -61,7 +61,8 @@ def give_aways(table: Table) -> Any:
     # Filled cells would hide a give-away. The gaps themselves can be one too.
     for name, known in table.frame.loc[:, table.frame.isna().any()].notna().items():
         rows, own = known.to_numpy(), table.names == name
-        found[own] = follow_y(table.X[np.ix_(rows, own)], table.y[rows])
+        enough = rows.sum() >= FEW  # A handful of cells can follow y by luck.
+        found[own] = enough and follow_y(table.X[np.ix_(rows, own)], table.y[rows])
         found[own] |= follow_y(rows[:, None], table.y)
     return found & table.doubted
 
@@ -76,7 +77,14 @@ def other_sources(sample: Sample, close: Neighbours) -> list[object]:
     """The other columns that may tell so: any that is not measured, and a hidden ID."""
     table, hidden = sample.table, _hidden_id(sample, close)
     rest = table.frame.columns.difference([*named_sources(table), *table.keep], sort=False)
-    return [name for name in rest if name not in table.names or name in hidden]
+    found = [name for name in rest if name not in table.names or name in hidden]
+    return [name for name in found if not _names_the_classes(table, table.frame[name])]
+
+
+def _names_the_classes(table: Table, column: pd.Series) -> bool:
+    """Holding out such a column's values would leave no row a neighbour of its own class."""
+    known = column.notna().to_numpy()
+    return bool(table.classes) and np.array_equal(numbered(column[known]), numbered(table.y[known]))
 
 
 def _hidden_id(sample: Sample, close: Neighbours) -> tuple[object, ...]:
@@ -118,10 +126,13 @@ def copies(sample: Sample, found: Neighbours, by_chance: Floats) -> Indices:
 
 
 def is_sorted(sample: Sample) -> bool:
-    """Whether each class is sorted by a column, or the table by a numerical y."""
-    table = sample.table
-    by_column = _sorted_in_classes(table) & (sample.scalings[1] > 0)
-    return bool(by_column.any() or (not table.classes and _sorted_by_y(table)))
+    """Whether the table is sorted by a numerical y, or it or each class by a column."""
+    table, end = sample.table, len(sample.table.rows) // 10
+    # A word that only the first rows use also never rises, but it sorts nothing.
+    moves_midway = sum(_moves(table.X, slice(end, -end))) > 0
+    by_column = ((np.minimum(*_moves(table.X)) == 0) & moves_midway) | _sorted_in_classes(table)
+    by_y = not table.classes and _sorted_by_y(table)
+    return bool(by_y or by_column[sample.scalings[1] > 0].any())
 
 
 def _sorted_by_y(table: Table) -> bool:
@@ -135,12 +146,21 @@ def _sorted_in_classes(table: Table) -> Any:
     return (np.minimum(rises, falls) == 0) & (rises + falls >= STRETCHES)
 
 
-def is_series(sample: Sample, steps: Any = slice(None)) -> bool:
-    """Whether a row tells of the next, at these steps: by all its columns, or by y and one."""
-    table = sample.table
-    all_columns, one_column = _runs_on(table.X, sample.scalings[1], steps)
-    y, _ = _runs_on(comparable(table)[:, None], np.ones(1), steps)
-    return all_columns or (y and one_column)
+def is_series(sample: Sample, order: Any = slice(None)) -> bool:
+    """Whether the columns or y move as a series does, with the rows in this order."""
+    columns, _ = _runs_on(sample.table.X[order], sample.scalings[1])
+    y, _ = _runs_on(comparable(sample.table)[order, None], np.ones(1))
+    return columns or y
+
+
+def cuts_a_series(sample: Sample, cuts: Any) -> bool:
+    """Whether the columns or y run on as a series does, at these steps between groups."""
+    X = sample.table.X
+    columns, one_column = _runs_on(X, sample.scalings[1], cuts)
+    y, _ = _runs_on(comparable(sample.table)[:, None], np.ones(1), cuts)
+    # Where a clock starts again in each group, y may just be a curve that ends as it begins.
+    restarts = ((_moves(X, cuts)[1] == cuts.sum()) & (_moves(X, ~cuts)[1] == 0)).any()
+    return columns or (y and (one_column or not restarts))
 
 
 def _runs_on(X: Any, weights: Any, steps: Any = slice(None)) -> tuple[bool, bool]:
