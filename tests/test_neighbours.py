@@ -9,6 +9,7 @@ from scipy import sparse, stats
 from scipy.spatial.distance import cdist
 from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
 from sklearn.neighbors import KNeighborsClassifier
+from threadpoolctl import threadpool_limits
 
 from lib.datasets import load
 from lib.neighbours import (
@@ -292,7 +293,8 @@ def test_each_tied_row_is_as_likely_as_the_next():
 @pytest.mark.parametrize("X", [np.zeros((50_000, 2)), sparse.eye(5000), sparse.eye(500, 1_000_000)])
 def test_memory_stays_far_below_a_table_of_all_pairs_or_all_cells(X):
     tracemalloc.start()
-    nearest(X, 5)
+    with threadpool_limits(2):  # Each thread holds a block of its own.
+        nearest(X, 5)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 60e6

@@ -22,7 +22,7 @@ TIE = 1e-12  # Distances that agree this closely differ only by rounding, and co
 TINY = 1e-140  # The square of a smaller number is near the end of a float's range.
 EXACT = 2**53  # Beyond this, a float cannot tell one integer from the next.
 FILLED = 10  # A sparse table with one cell in so many filled is searched faster as a dense one.
-BLOCK = 2**19  # Distances that a thread holds at once.
+BLOCK = 2**20  # Distances that a thread holds at once.
 CACHED = 2**16  # So many floats stay in the processor's cache.
 BLAS = ThreadpoolController().select(user_api="blas")
 
@@ -50,7 +50,7 @@ class Space:
         self.table = self.table if self.sparse else dense(self.table)
         self.cells = max(self.table.size // self.table.shape[0], 1)  # Stored in a typical row.
         # Rows to compare with all of X at once. A product of wide rows is fast only on many.
-        self.block = max(BLOCK // self.n, min(self.cells // 2, 256), 1)
+        self.block = max(BLOCK // max(self.n, self.cells), min(self.cells // 2, 256), 1)
         # Scaling rounds the rows, which can leave two of the same direction this far apart.
         self.blur = 1e-14 if metric == "cosine" else 0.0
         if metric == "cosine":

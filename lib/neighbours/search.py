@@ -18,7 +18,8 @@ from lib._checks import Floats, Indices, Seed, count, generator, one_count, padd
 from lib.neighbours.distances import TIE, TINY, Products, Space, in_threads
 from lib.neighbours.table import TableLike, as_column, fingerprints
 
-LISTED = 2**15  # Candidates that a thread holds at once.
+LISTED = 2**13  # Candidates that a thread lists at once. With more, a small job gets one thread.
+PADDED = 2**17  # The most places in a scan's padded lists, which bounds their memory.
 LONG_SUM = 5000  # Single precision is twice as fast, but too rough for sums of more terms.
 DEARER = 16  # A candidate from a tree costs about as much as scanning so many rows.
 
@@ -116,23 +117,26 @@ class Search:
         order = distances.argsort(axis=1, kind="stable")
         distances, listed = _pick(distances, order), _pick(listed, order)
         reach = tied(distances[:, k - 1])
-        # Where there are ties, number each run of them, and sort it by the seating plan.
         rises = distances[:, 1:] > tied(distances[:, :-1])
-        some = np.unique(np.nonzero(~rises[:, :k])[0])
-        rises = rises[some] | (distances[some, 1:] > reach[some, None])
-        run = np.insert(rises, 0, False, axis=1).cumsum(axis=1)
-        turn = (self.seat[listed[some]] - self.seat[rows[some], None]) % self.n
-        listed[some] = _pick(listed[some], np.argsort(run * self.n + turn, axis=1))
+        if not rises[:, :k].all():
+            # Where there are ties, number each run of them, and sort it by the seating plan.
+            some = np.flatnonzero(~rises[:, :k].all(axis=1))
+            run = np.zeros(listed[some].shape, np.intp)
+            run[:, 1:] = (rises[some] | (distances[some, 1:] > reach[some, None])).cumsum(axis=1)
+            turn = (self.seat[listed[some]] - self.seat[rows[some], None]) % self.n
+            listed[some] = _pick(listed[some], np.argsort(run * self.n + turn, axis=1))
         self.distances[rows], self.indices[rows] = distances[:, :k], listed[:, :k]
         return reach
 
     def among_copies(self, rows: Indices) -> Indices:
         """A row with very many copies need only look at those that sit next after it."""
-        kind, width = pd.factorize(fingerprints(self.space.table))[0], 2 * self.k + DEARER
+        prints, width = fingerprints(self.space.table), 2 * self.k + DEARER
+        ranked = np.sort(prints)
+        if not (ranked[width:] == ranked[:-width]).any():  # No row has so many.
+            return rows
+        kind = pd.factorize(prints)[0]
         sizes = np.bincount(kind[: self.n], minlength=len(kind))
         has_many = sizes[kind[rows]] >= width
-        if not has_many.any():
-            return rows
         # Line the rows of X up kind by kind, each kind in the order of its seats.
         rank = kind * self.n + self.seat
         line = np.argsort(rank[: self.n])
@@ -189,14 +193,15 @@ class Search:
             values[self.group[rows, None] == self.group[: self.n]] = values.max() + 1
         kth = _bound(values, self.k + 1)  # The row itself may be one of these.
         limit = kth + products.doubt(rows, kth) if products else space.tied(space.tied(kth))
-        i, j = np.divmod(np.flatnonzero(values <= limit.astype(values.dtype)[:, None]), self.n)
-        found = space.between(rows[i], j) if products else values[i, j]
-        # A few rows may have very many ties. They go apart, so that the other lists stay short.
-        sizes = np.bincount(i)
-        is_long = sizes > 4 * sizes.mean()
-        for some in filter(np.any, [~is_long, is_long]):
-            listed = padded(j[some[i]], sizes[some], 0)
-            self.keep_best(rows[some], listed, padded(found[some[i]], sizes[some], np.inf))
+        places = np.flatnonzero(values <= limit.astype(values.dtype)[:, None])
+        # Lists are padded to one length, so a list with very many ties is cut out and goes alone.
+        edges = places.searchsorted(self.n * np.arange(len(rows) + 1))
+        long = np.flatnonzero(np.diff(edges) > PADDED / len(rows))
+        for piece in filter(len, np.split(places, np.union1d(edges[long], edges[long + 1]))):
+            i, j = np.divmod(piece, self.n)
+            found = space.between(rows[i], j) if products else values[i, j]
+            own, sizes = rows[i[0] : i[-1] + 1], np.bincount(i - i[0])
+            self.keep_best(own, padded(j, sizes, 0), padded(found, sizes, np.inf))
 
 
 def _tree_pays(space: Space, k: int) -> bool:
