@@ -33,7 +33,7 @@ class Table(NamedTuple):
     groups: Indices | None
     frame: pd.DataFrame  # The reader's columns, before any was coded, filled or left out.
     ids: list[object]  # The columns named like IDs, which are not in X.
-    keep: Collection[object]
+    keep: Collection[object]  # The columns that the reader trusts.
     changes: list[str]
 
     @property

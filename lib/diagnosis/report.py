@@ -55,7 +55,7 @@ class Faults:
     """What is suspect in a table. Columns go by name, and rows by position, from 0."""
 
     id_columns: tuple[object, ...]  #: Named like IDs. They are not measured.
-    counter_columns: tuple[object, ...]  #: Rising or falling strictly, or numbering the rows.
+    counter_columns: tuple[object, ...]  #: Sorted strictly or with y, or numbering the rows.
     target_columns: tuple[object, ...]  #: Fixed by y.
     dominant_columns: tuple[object, ...]  #: On a far larger scale than the rest, largest first.
     duplicate_rows: int  #: How many rows repeat an earlier one, apart from IDs and counters.

@@ -104,7 +104,10 @@ def _hidden_id(sample: Sample, close: Neighbours) -> tuple[object, ...]:
 
 
 def copies(sample: Sample, found: Neighbours, by_chance: Floats) -> Indices:
-    """Group the rows that are far closer to each other than to the rest, and than `by_chance`."""
+    """Group the rows that are far closer to each other than to the rest, and than `by_chance`.
+
+    This is looser than the rule of `intrinsic_dimension`, where a false copy would bias the result.
+    """
     table, usual = sample.table, np.quantile(by_chance, USUAL)
     n = len(table.rows)
     T = found.distances[:, : min(LOOKOUT, n // 10) + 1]  # More than a tenth is a cluster too.
