@@ -72,7 +72,7 @@ def binder() -> None:
 def colab() -> None:
     """Colab's versions, with the package installed over them as a reader would."""
     python = HOME / "colab/bin/python"
-    _run(sys.executable, "-m", "uv", "venv", "--seed", "--quiet", "--python=<3.13", HOME / "colab")
+    _run(sys.executable, "-m", "uv", "venv", "--seed", "--quiet", "--python=3.12", HOME / "colab")
     pins = [f"{name}=={version}" for name, version in COLAB.items()]
     _run(python, "-m", "pip", "install", *pins, *COLAB_REST, *FRONT_END)
     before = json.loads(_run(python, "-m", "pip", "list", "--format=json"))
